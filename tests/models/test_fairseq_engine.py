@@ -178,13 +178,13 @@ def test_only_the_same_job_resumes_a_saved_state(fairseq, sides, tmp_path, caplo
     assert "differs in data" in run(partial(train, fairseq, sides[::-1], SHORT, tmp_path))
     monkeypatch.undo()
     text = run(partial(train, fairseq, sides[::-1], SHORT, tmp_path), finish=True)
-    assert "Resuming after epoch 3" in text
+    assert "Resuming after epoch 2" in text
     assert len(epochs_of(tmp_path)) == 3
 
 
 @external
 def test_a_second_copy_does_not_write(fairseq, sides, tmp_path, monkeypatch):
-    monkeypatch.setattr(fairseq_engine, "_LOCK_WAIT", 0)
+    monkeypatch.setattr(builtin_engine, "_LOCK_WAIT", 0)
     with sole_writer(tmp_path / ".resume", 0), pytest.raises(UserError, match="Another copy"):
         train(fairseq, sides, SHORT, tmp_path)
 

@@ -15,6 +15,7 @@ from mtdifficulty.models.batches import make_batches
 from mtdifficulty.models.beam_search import translate
 from mtdifficulty.models.checkpoints import ResumeStore, load_model, sole_writer
 from mtdifficulty.models.hardware import Hardware
+from mtdifficulty.models.history import History
 from mtdifficulty.models.loss import sentence_bits
 from mtdifficulty.models.run_files import (
     Folders,
@@ -90,21 +91,21 @@ def fit_model(
         for pairs in (data.train, data.valid)
     )
     trainer = Trainer(model.to(hardware.device), train, settings, seed, hardware, batches_per_update)
+    history = History(store, settings, hardware.device.type, hardware.precision, by_bleu)
 
     def validation_bleu() -> float | None:
         if data.valid.sources is None:
             return None
         found = translate(model, data.valid.sources, settings.validation_beam, hardware)
         outputs = data.target_vocabulary.decode([hypothesis.tokens for hypothesis in found])
-        trainer.kept.setdefault("first_epoch", outputs)
+        history.kept.setdefault("first_epoch", outputs)
         return bleu(outputs, data.references)
 
     updates = trainer.updates_an_epoch
     log.info("On the %s in %s, %d updates an epoch.", hardware.device, hardware.precision, updates)
-    progress = trainer.fit(valid, validation_bleu, store, by_bleu)
-    write_run(output, model, progress, data)
-    log.info("Kept epoch %d of %d.", progress.best_epoch, len(progress.epochs))
-    return trainer.kept.get("first_epoch", [])
+    trainer.fit(valid, validation_bleu, history)
+    write_run(output, model, history.progress, data)
+    return history.kept.get("first_epoch", [])
 
 
 def reference_bits(source: str | None, target: str, folders: Folders, device: torch.device) -> np.ndarray:

@@ -133,6 +133,7 @@ def write_run(folder: Path, model: Transformer, progress: Progress, data: Traini
     )
     write_json(folder / "summary.json", asdict(summary))
     save_model(folder / "model.safetensors", model)
+    log.info("Kept epoch %d of %d.", progress.best_epoch, len(progress.epochs))
 
 
 def write_translations(folder: Path, source: str, found: Sequence[Hypothesis], vocabulary: Codec) -> None:
