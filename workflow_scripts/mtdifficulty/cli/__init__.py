@@ -29,6 +29,12 @@ class _PlainErrors(click.Group):
             raise
         except (UserError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except ModuleNotFoundError as error:
+            from mtdifficulty import extras
+
+            if missing := extras.extras_with(error.name or ""):
+                raise click.ClickException(extras.advice(missing)) from error
+            raise
 
 
 @click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"]})
