@@ -1,13 +1,23 @@
-# A study of your own corpus: copy this file, and run `mtdifficulty run --configfile mystudy.yaml`.
-# Settings that it leaves out are those of config.yaml, whose model is the paper's and wants a GPU.
-# docs/own-data.md describes the layouts; `mtdifficulty check SOURCE` tries one first.
-name: mystudy
-languages: [da, sv, fi]
+# A study of your own corpus, in which each row has the same sentence in every language.
+# `mtdifficulty init` writes a copy to edit. docs/tutorial.md walks through it, and docs/settings.md has every key.
+name: mystudy # everything goes to results/<name>/
+languages: [da, sv, fi] # every ordered pair is a direction. Testing all nine predictors takes six languages or more
 
 corpus:
-  format: lines # a folder with a file a language; or table: a CSV or TSV with a column a language
-  source: data/mycorpus # a path or URL
-  valid: 200 # rows; leave these two out where the corpus has splits of its own
+  format: lines # a folder with a file a language, such as da.txt; or table: a CSV or TSV with a column a language
+  source: data/mycorpus # a path or URL. `mtdifficulty check data/mycorpus` says what it finds there
+  valid: 200 # rows to hold out; leave these two out where the corpus has splits of its own
   test: 400
   pool: [] # languages that you may add later, so that adding them retrains nothing
   credit: null # a line for the report
+
+seeds: [1] # a model a direction and seed; more can be added later
+
+decoding:
+  beams: [5] # other sizes retrain nothing
+
+predictors:
+  tables: [] # CSV files with predictors of your own: source,target,measure,value
+
+# What this file leaves out is as in Ploeger et al. (2025), whose models want a GPU.
+# For a laptop, `mtdifficulty init --small` adds the settings of small ones.

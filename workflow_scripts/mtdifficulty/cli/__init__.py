@@ -10,9 +10,11 @@ from mtdifficulty.cli import (
     analysis,
     corpus,
     difficulty,
+    downloads,
     fairseq,
     finetuning,
     hub,
+    init,
     models,
     predictors,
     properties,
@@ -40,18 +42,23 @@ class _PlainErrors(click.Group):
 @click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="mtdifficulty")
 def main() -> None:
-    """How hard is it to translate between these languages, and what explains it?"""
+    """How hard is it to translate between these languages, and what explains it?
+
+    Try `demo`. For a study of your own: `init`, `check` its corpus, `plan`, then `run`.
+    """
     logging.basicConfig(format="%(message)s")
     logging.getLogger("mtdifficulty").setLevel(logging.INFO)
 
 
 @main.group()
 def step() -> None:
-    """Run one step of the workflow by hand. `snakemake -np` prints each job's command."""
+    """Run one step of the workflow by hand. `run -np` prints each job's command."""
 
 
 _MODULES = (
+    init,
     workflow,
+    downloads,
     corpus,
     models,
     fairseq,

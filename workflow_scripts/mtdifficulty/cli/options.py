@@ -6,10 +6,26 @@ from typing import Any
 
 import click
 
+from mtdifficulty import WORKFLOW
+
 INPUT = click.Path(exists=True, path_type=Path)
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT = click.Path(path_type=Path)
 PRECISION = click.Choice(["auto", "fp32", "bf16"])
+
+
+def here_or_packaged(word: str) -> str:
+    """A path such as configs/demo.yaml is the package's own, where the current folder has none."""
+    shipped = word.startswith(("configs/", "profiles/")) and (WORKFLOW / word).exists()
+    return str(WORKFLOW / word) if shipped and not Path(word).exists() else word
+
+
+class _StudyFile(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(here_or_packaged(str(value)), param, ctx)
+
+
+STUDY_FILE = _StudyFile(exists=True, dir_okay=False, path_type=Path)
 
 
 class Settings(click.ParamType):

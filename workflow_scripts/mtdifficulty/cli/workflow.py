@@ -1,21 +1,27 @@
-"""Running the packaged workflow, and its downloads."""
+"""Running the packaged workflow."""
 
+import argparse
 import json
 import os
 import re
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import click
 
-from mtdifficulty import WORKFLOW
-from mtdifficulty.cli.options import OUTPUT
+from mtdifficulty import WORKFLOW, UserError
+from mtdifficulty.cli.options import here_or_packaged
 
 _DEMO = WORKFLOW / "configs" / "demo.yaml"
-_SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
+_SNAKEMAKE = [
+    # -P: a script in the study's folder, such as a user's statistics.py, must not stand in for a module.
+    *(sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")),
+    # Left to search, Snakemake would take any folder here named "default", and lose what says when to rerun.
+    *("--workflow-profile", str(WORKFLOW / "profiles" / "default")),
+]
 _CHATTER = re.compile(r"Select jobs to execute|Execute \d+ jobs|\[\w{3} \w{3} [\d :]+\]$|$")
 _JOB = re.compile(r"(local)?(rule|checkpoint) \w+:$")
 
@@ -29,6 +35,26 @@ def _progress(lines: Iterable[str]) -> Iterator[str]:
             yield line
 
 
+def _check_study_files(options: Sequence[str]) -> None:
+    """Snakemake answers a missing one with a traceback, and names no line of a broken one."""
+    from mtdifficulty.config import read_config
+
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, default=[])
+    paths = parser.parse_known_args(options)[0].configfile
+    if not paths:
+        click.echo(f"No --configfile, so this is the study of {WORKFLOW / 'config.yaml'}.", err=True)
+    for path in paths:
+        if not path.exists() or path.is_dir():
+            hint = (
+                "`mtdifficulty init` writes one."
+                if path == paths[0]
+                else "A target goes before --configfile."
+            )
+            raise UserError(f"There is no study file {path}. {hint}")
+        read_config(path)
+
+
 class _Verbatim(click.Command):
     """Hands on every argument as typed, even the `--` that sets targets off from a list of config files."""
 
@@ -39,8 +65,20 @@ class _Verbatim(click.Command):
 @click.command(cls=_Verbatim)
 @click.argument("snakemake_options", nargs=-1, type=click.UNPROCESSED)
 def run(snakemake_options: tuple[str, ...]) -> None:
-    """Run the workflow in the current folder, as in: run --configfile mine.yaml."""
-    os.execv(sys.executable, [*_SNAKEMAKE, *snakemake_options])
+    """Run a study in the current folder.
+
+    Takes Snakemake's options. A target goes first: downloads, corpus, models, scores, predictors,
+    analysis, or a file. configs/ and profiles/ are the package's own, where this folder lacks them.
+
+    \b
+      mtdifficulty run --configfile mystudy.yaml --dry-run
+      mtdifficulty run corpus --configfile mystudy.yaml
+      mtdifficulty run --configfile mystudy.yaml --profile profiles/slurm
+      mtdifficulty run --configfile configs/pretrained-small.yaml
+    """
+    options = list(map(here_or_packaged, snakemake_options))
+    _check_study_files(options)
+    os.execv(sys.executable, [*_SNAKEMAKE, *options])
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -64,26 +102,5 @@ def demo(languages: str, snakemake_options: tuple[str, ...]) -> None:
     sys.exit(process.returncode)
 
 
-@click.command()
-@click.argument("source")
-@click.option("--sha256", default="")
-@click.option("--output", type=OUTPUT, required=True)
-def download(source: str, sha256: str, output: Path) -> None:
-    """Fetch a URL or a wheel, and check its checksum."""
-    from mtdifficulty import downloads
-
-    downloads.download(source, sha256, output)
-
-
-@click.command()
-@click.argument("name")
-@click.option("--output", type=OUTPUT, required=True)
-def download_model(name: str, output: Path) -> None:
-    """Fetch a model from the Hugging Face hub."""
-    from mtdifficulty import downloads
-
-    downloads.download_model(name, output)
-
-
 COMMANDS = [run, demo]
-STEPS = [download, download_model]
+STEPS: list[click.Command] = []
