@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from fake_results import RUN, analyse, write_stage_files
+from fake_results import RUN, analyse, run_steps, write_stage_files
 from mtdifficulty.config import load_study
 from mtdifficulty.files import write_json, write_table
 from mtdifficulty.predictors import uriel
@@ -55,7 +55,14 @@ def property_table(languages):
 
 
 def write_pretrained_results(cli, folder, study, table, draws=100):
-    """Every table up to the report. From the first source into the fourth language, probability falls."""
+    """Every table up to the report."""
+    write_pretrained_files(folder, study, table, draws)
+    analyse(cli, folder, study)
+    analyse_properties(cli, folder, study)
+
+
+def write_pretrained_files(folder, study, table, draws):
+    """From the first source into the fourth language, probability falls."""
     random, known = np.random.default_rng(3), table.set_index("lang")
     finality, size = known["head_finality"].fillna(0.5), np.log(known["glotcc_size"].fillna(1e6))
     scores, samples = [], []
@@ -89,12 +96,14 @@ def write_pretrained_results(cli, folder, study, table, draws=100):
         write_table(folder / "scores" / f"{name}.csv.gz", wide.assign(**{unit: np.arange(len(wide)) % draws}))
     write_json(folder / "corpus" / "provenance.json", {"source": "corpus"})
     write_table(folder / "properties.csv", table)
-    analyse(cli, folder, study)
-    analyse_properties(cli, folder, study)
 
 
 def analyse_properties(cli, folder, study):
-    """Runs the two steps as the rules do, with no text and no treebank."""
+    run_steps(cli, property_steps(folder, study))
+
+
+def property_steps(folder, study):
+    """The two steps' arguments as the rules give them, with no text and no treebank."""
     tables, settings = folder / "tables", study.properties
     covers = [(name, ",".join(s.covers)) for name, s in study.systems.items() if getattr(s, "covers", None)]
     steps = {
@@ -113,6 +122,4 @@ def analyse_properties(cli, folder, study):
             *("--settings", settings.analysis_json()),
         ],
     }
-    for step, arguments in steps.items():
-        result = cli("step", step, *arguments, "--tables", tables)
-        assert result.exit_code == 0, result.stderr
+    return {step: [*arguments, "--tables", tables] for step, arguments in steps.items()}

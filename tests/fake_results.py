@@ -10,7 +10,26 @@ from mtdifficulty.config import load_study
 from mtdifficulty.files import write_json, write_lines, write_table
 
 CODES = ["da", "nl", "en", "fi", "fr", "it", "sv", "pt", "de", "es", "pl", "cs", "ru", "el", "tr", "ja", "ko"]
-CODES += ["zh", "ar", "hi"]
+CODES += [
+    "zh",
+    "ar",
+    "hi",
+    "hu",
+    "ro",
+    "bg",
+    "uk",
+    "sk",
+    "sl",
+    "lt",
+    "lv",
+    "et",
+    "ca",
+    "cy",
+    "eu",
+    "ka",
+    "he",
+]
+CODES += ["fa", "vi", "th", "id", "ta", "sw"]
 SURFACE = {"chrf": 1.0, "chrf_order2": 1.2, "chrf++": 0.95, "bleu": 0.4, "bertscore": 0.015}
 INDICATORS = {"no_verb": 0.3, "no_finite_verb": 0.4, "long": 0.35, "short": 0.01}
 INDICATORS |= {"nominal_compound": 0.4, "multiple_coordination": 0}
@@ -61,7 +80,7 @@ def write_stage_files(folder, study, tables):
             write_table(folder / name, pd.DataFrame(tables.get(name, []), columns=columns))
 
 
-def write_fake_results(folder, study, rows=240, extra_measures=()):
+def write_fake_results(folder, study, rows=240, extra_measures=(), resamples=100):
     """Scores rise with `genetic` alone. `phonological` knows three languages, and `inventory` is constant."""
     random = np.random.default_rng(1)
     languages = study.languages
@@ -80,7 +99,7 @@ def write_fake_results(folder, study, rows=240, extra_measures=()):
     as_source, as_target = (
         dict(zip(languages, random.normal(0, 2, len(languages)), strict=True)) for _ in "st"
     )
-    weights = random.multinomial(rows, np.full(rows, 1 / rows), size=100) / rows
+    weights = random.multinomial(rows, np.full(rows, 1 / rows), size=resamples) / rows
     runs = [("copy", None, None), *itertools.product(study.systems, study.seeds, study.decoding.beams)]
     frames = {"row": [], "resample": []}
     for run, (source, target) in itertools.product(runs, study.directions):
@@ -92,7 +111,7 @@ def write_fake_results(folder, study, rows=240, extra_measures=()):
             level = COPY_LEVEL + 10 * measures["subword_overlap"][source, target]
         chrf = level + by_sentence + TARGET_ORIGINAL_BONUS * (originals == target) + random.normal(0, 6, rows)
         for index, values in ("row", chrf), ("resample", weights @ chrf):
-            columns = {index: range(len(values))} | {m: values * scale for m, scale in SURFACE.items()}
+            columns = {index: range(len(values))} | {m: (values * s).round(5) for m, s in SURFACE.items()}
             frames[index].append(pd.DataFrame(dict(zip(RUN, key, strict=True)) | columns))
         values = {metric: chrf.mean() * scale for metric, scale in SURFACE.items()}
         values |= {"empty_rate": 0, "copied_rate": 1 if run[0] == "copy" else 0.02}
@@ -182,8 +201,8 @@ def _train(tables, key, level, scoring):
         tables["tables/scores.csv"].append((system, seed, None, source, target, metric, value, None, note))
 
 
-def analyse(cli, folder, study):
-    """Runs the analysis steps as the rules do."""
+def analysis_steps(folder, study):
+    """Each step's arguments, as the rules give them."""
     tables, scores = folder / "tables", folder / "scores"
     settings = ["--settings", study.analysis.model_dump_json()]
     steps = {
@@ -203,9 +222,23 @@ def analyse(cli, folder, study):
             *(["--meta", folder / "corpus" / "test.meta.csv"] if study.corpus else []),
         ],
     }
+    return {step: [*arguments, "--tables", tables] for step, arguments in steps.items()}
+
+
+def run_steps(cli, steps):
     for step, arguments in steps.items():
-        result = cli("step", step, *arguments, "--tables", tables)
+        result = cli("step", step, *arguments)
         assert result.exit_code == 0, result.stderr
+
+
+def analyse(cli, folder, study):
+    run_steps(cli, analysis_steps(folder, study))
+
+
+def report_arguments(folder, study, output):
+    names = {"page": "report.html", "findings": "findings.txt", "figures": "figures", "tables": "tables"}
+    options = [word for option, name in names.items() for word in (f"--{option}", output / name)]
+    return ["--study", study.model_dump_json(), *options, *report_inputs(folder)]
 
 
 def report_inputs(folder):

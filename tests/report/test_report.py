@@ -4,7 +4,7 @@ import lxml.html
 import pandas as pd
 import pytest
 
-from fake_results import HOSTILE_TEXT, analyse, fake_study, report_inputs, write_stage_files
+from fake_results import HOSTILE_TEXT, analyse, fake_study, report_arguments, write_stage_files
 from mtdifficulty.report.blocks import Plot, Table, unfolded
 from mtdifficulty.report.findings import as_text, findings
 from mtdifficulty.report.page import build_sections, page_html
@@ -166,11 +166,7 @@ def test_imported_scores_with_gaps_and_no_measures(imported):
 @pytest.mark.filterwarnings("ignore:Glyph")
 def test_the_step_writes_every_file(cli, generated, tmp_path):
     results, folder = generated("three")
-    outputs = {"page": "report.html", "findings": "findings.txt", "figures": "figures", "tables": "tables"}
-    options = [part for option, name in outputs.items() for part in (f"--{option}", tmp_path / name)]
-    result = cli(
-        "step", "write-report", "--study", results.study.model_dump_json(), *options, *report_inputs(folder)
-    )
+    result = cli("step", "write-report", *report_arguments(folder, results.study, tmp_path))
     assert result.exit_code == 0, result.stderr
     plots = blocks(results, Plot)
     assert len(lxml.html.parse(tmp_path / "report.html").xpath("//img")) == len(plots) > 8
