@@ -3,7 +3,14 @@ import gzip
 import pytest
 
 from mtdifficulty import UserError
-from mtdifficulty.files import folder_aside, read_lines, read_result, read_translation, written_aside
+from mtdifficulty.files import (
+    folder_aside,
+    read_lines,
+    read_result,
+    read_text,
+    read_translation,
+    written_aside,
+)
 
 
 @pytest.mark.parametrize(
@@ -34,6 +41,31 @@ def test_a_translation_keeps_its_empty_last_output_and_loses_blank_lines_past_it
 def test_a_truncated_archive_is_an_error_naming_the_file(tmp_path):
     (tmp_path / "text.gz").write_bytes(gzip.compress(b"a\nb\n" * 99)[:-12])
     with pytest.raises(UserError, match=r"Cannot read .*text\.gz"):
+        read_lines(tmp_path / "text.gz")
+
+
+@pytest.mark.parametrize("end", ["\n", ""])
+def test_a_line_may_have_100000_characters_and_no_more(tmp_path, end):
+    (tmp_path / "text").write_text("a\n" * 400_000 + "語" * 100_000 + end)
+    assert len(read_lines(tmp_path / "text")[-1]) == 100_000
+    (tmp_path / "text").write_text("a\n" + "語" * 100_001 + end)
+    with pytest.raises(UserError, match="line 2: longer than 100,000 characters"):
+        read_lines(tmp_path / "text")
+
+
+@pytest.mark.parametrize("before", [0, 1, 499_999, 500_000])
+def test_any_line_may_have_a_million_bytes_and_no_more(tmp_path, before):
+    text = "a\n" * before + "b" * 1_000_000 + "\r" + "c" * 1_000_000
+    (tmp_path / "text").write_text(text)
+    assert read_text(tmp_path / "text") == text
+    (tmp_path / "text").write_text("a\n" * before + "b" * 1_000_001 + "\nc\n")
+    with pytest.raises(UserError, match=f"line {before + 1}: longer than 1,000,000 bytes"):
+        read_text(tmp_path / "text")
+
+
+def test_an_endless_compressed_line_is_refused_before_its_end_is_read(tmp_path):
+    (tmp_path / "text.gz").write_bytes(gzip.compress(b"a" * 10**6) * 5 + b"not gzip")
+    with pytest.raises(UserError, match="line 1: longer than"):
         read_lines(tmp_path / "text.gz")
 
 

@@ -34,7 +34,7 @@ def cache_name(source: str, sha256: str | None) -> str:
     """Unique to the address and checksum, and ending as the address does, which tells readers the format."""
     key = hashlib.sha256(f"{source} {sha256}".encode()).hexdigest()[:12]
     name = f"{source}.whl" if source.startswith(_WHEEL) else urlsplit(source).path.rsplit("/", 1)[-1]
-    return f"{key}-{re.sub(r'[^A-Za-z0-9._]+', '-', name)}"
+    return f"{key}-{re.sub(r'[^A-Za-z0-9._]+', '-', name)[-100:]}"
 
 
 def checksum(path: Path) -> str:
@@ -42,15 +42,15 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def verify(path: Path, sha256: str | None, source: str) -> None:
-    if sha256 and (found := checksum(path)) != sha256:
-        raise UserError(f"{source} has the SHA-256 checksum {found}, but the config expects {sha256}.")
+def verify(found: str, expected: str | None, source: object) -> None:
+    if expected and found != expected:
+        raise UserError(f"{source} has the SHA-256 checksum {found}, but the config expects {expected}.")
 
 
 def download(source: str, sha256: str | None, destination: Path) -> None:
     with written_aside(destination) as aside:
         (_fetch_wheel if source.startswith(_WHEEL) else _fetch_url)(source, aside)
-        verify(aside, sha256, source)
+        verify(checksum(aside), sha256, source)
 
 
 def _fetch_url(url: str, destination: Path) -> None:

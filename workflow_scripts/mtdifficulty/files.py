@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import csv
+import errno
 import io
 import json
 import lzma
 import math
+import os
 import re
 import shutil
 import unicodedata
@@ -15,7 +17,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from xopen import xopen
 
@@ -24,8 +26,14 @@ from mtdifficulty import UserError
 if TYPE_CHECKING:
     import pandas as pd
 
+LONGEST_LINE = 100_000  # characters, in a file of one sentence a line
+_LONGEST_ROW = 1_000_000  # bytes, in any file; a table's row holds every language
+PARTIAL = ".partial-"  # begins the name of what is still being written
+# Names a file that exists for as long as no later run of the study has begun. Jobs inherit it.
+RUN_VARIABLE = "MTDIFFICULTY_RUN"
 # What other programs take for the end of a line. Inside a sentence each is a space.
-_LINE_BREAKS = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_OTHER_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
+_LINE_BREAKS = re.compile(f"[\n{_OTHER_BREAKS}]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _TEXT_COLUMNS = (
     "system",
@@ -46,11 +54,27 @@ def clean_sentence(text: str) -> str:
     return unicodedata.normalize("NFC", _LINE_BREAKS.sub(" ", text.replace("\ufeff", ""))).strip()
 
 
+def _read_bounded(stream: IO[bytes], path: Path) -> bytearray:
+    """Stops at the first over-long line, which a small compressed file can make larger than memory."""
+    data, line_start = bytearray(), 0
+    while block := stream.read(_LONGEST_ROW):
+        data += block
+        limit = line_start + _LONGEST_ROW + 1
+        if len(data) >= limit and all(data.find(end, line_start, limit) < 0 for end in b"\n\r"):
+            raise _too_long(path, data.count(b"\n", 0, line_start) + 1, f"{_LONGEST_ROW:,} bytes")
+        line_start = max(line_start - 1, *(data.rfind(end, line_start) for end in b"\n\r")) + 1
+    return data
+
+
+def _too_long(path: Path, line: int, limit: str) -> UserError:
+    return UserError(f"{path}, line {line}: longer than {limit}. Split that line, or take it out.")
+
+
 def read_text(path: Path) -> str:
     """A UTF-8 file, plain or compressed, without its byte-order mark and with its line ends untouched."""
     try:
         with xopen(path, "rb", threads=0) as stream:
-            data = stream.read()
+            data = _read_bounded(stream, path)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise UserError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
     try:
@@ -64,17 +88,29 @@ def read_text(path: Path) -> str:
     return text.removeprefix("\ufeff")
 
 
-def read_lines(path: Path) -> list[str]:
-    """A file of one sentence a line. Only a line feed ends a line."""
+def _raw_lines(path: Path) -> list[str]:
     text = read_text(path)
     if "\n" not in text and "\r" in text.strip():
         raise UserError(f"{path}: its lines end in CR alone. Save it with LF or CRLF line ends.")
-    return [clean_sentence(line) for line in text.removesuffix("\n").split("\n")] if text else []
+    if not text:
+        return []
+    for mark in _OTHER_BREAKS:  # as clean_sentence, but on the whole text, which is many times faster
+        text = text.replace(mark, " ")
+    lines = text.removesuffix("\n").replace("\ufeff", "").split("\n")
+    if max(map(len, lines)) > LONGEST_LINE:
+        number = next(number for number, line in enumerate(lines, 1) if len(line) > LONGEST_LINE)
+        raise _too_long(path, number, f"{LONGEST_LINE:,} characters")
+    return lines
+
+
+def read_lines(path: Path) -> list[str]:
+    """A file of one sentence a line. Only a line feed ends a line."""
+    return [unicodedata.normalize("NFC", line).strip() for line in _raw_lines(path)]
 
 
 def read_translation(path: Path, reference: Path) -> list[str]:
     """The lines of a file that must have as many as its reference, but for blank ones at its end."""
-    lines, expected = read_lines(path), len(read_lines(reference))
+    lines, expected = read_lines(path), len(_raw_lines(reference))
     if len(lines) < expected or any(lines[expected:]):
         raise UserError(f"{path} has {len(lines)} lines, but {reference} has {expected}.")
     return lines[:expected]
@@ -166,33 +202,44 @@ def read_result(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
 
 
-def _beside(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".partial-{uuid.uuid4().hex[:8]}-{path.name}")
+def is_superseded() -> bool:
+    """Whether this process is left over from a run that was killed, and another has begun."""
+    return RUN_VARIABLE in os.environ and not Path(os.environ[RUN_VARIABLE]).exists()
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
-    """A temporary file with the same ending, renamed to `path` once the block succeeds."""
-    aside = _beside(path)
+    """A temporary path with the same ending, which replaces `path` once the block succeeds."""
+    aside = path.with_name(f"{PARTIAL}{uuid.uuid4().hex[:8]}-{path.name}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield aside
+        if is_superseded():
+            raise UserError(f"A later run of this study has begun, so this job leaves {path} to it.")
+        if aside.is_dir() and not aside.is_symlink():
+            remove(path)
         aside.replace(path)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise UserError(f"Cannot write {path}: {error.strerror}. Make room, and run again.") from error
     finally:
-        aside.unlink(missing_ok=True)
+        remove(aside)
 
 
 @contextmanager
 def folder_aside(path: Path) -> Iterator[Path]:
     """A temporary folder that replaces the folder `path` once the block succeeds."""
-    aside = _beside(path)
-    aside.mkdir()
-    try:
+    with written_aside(path) as aside:
+        aside.mkdir()
         yield aside
-        shutil.rmtree(path, ignore_errors=True)
-        aside.replace(path)
-    finally:
-        shutil.rmtree(aside, ignore_errors=True)
 
 
 def write_text(path: Path, text: str) -> None:

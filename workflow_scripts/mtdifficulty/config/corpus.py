@@ -5,12 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from mtdifficulty import languages
-from mtdifficulty.config.section import Count, LanguageCode, Natural, Section
+from mtdifficulty.config.section import Count, LanguageCode, Natural, Section, Text
 
 
 class Corpus(Section):
     format: Literal["costep", "lines", "table", "homeassistant"]
-    source: Annotated[str, Field(min_length=1)]
+    source: Text
     sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
     valid: Count | None = None
     test: Count | None = None

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from mtdifficulty import languages
 from mtdifficulty.config.corpus import Corpus
-from mtdifficulty.config.section import Count, LanguageCode, Natural, Section, Share
+from mtdifficulty.config.section import Count, LanguageCode, Natural, Section, Share, Text
 from mtdifficulty.config.systems import Precision, Subwords, Training
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class FinetunedSystem(Section):
     """A pretrained BART, fine-tuned here beside its baseline. `training` merges with the study's section."""
 
     kind: Literal["finetuned"]
-    pretrained: Annotated[str, Field(min_length=1)]  # a hub name or a folder
+    pretrained: Text  # a hub name or a folder
     language: LanguageCode  # that of pre-training
     # None means all of the study's.
     directions: Annotated[list[tuple[LanguageCode, LanguageCode]], Field(min_length=1)] | None = None

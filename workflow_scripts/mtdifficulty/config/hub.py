@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from mtdifficulty import languages
-from mtdifficulty.config.section import Count, LanguageCode, Section
+from mtdifficulty.config.section import Count, LanguageCode, Section, Text
 
 if TYPE_CHECKING:
     from mtdifficulty.config.study import Study
 
-Text = Annotated[str, Field(min_length=1)]
 _PROMPT_FIELDS = ["text", "source", "target", "source_name", "target_name"]
 
 

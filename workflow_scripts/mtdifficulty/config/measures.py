@@ -1,11 +1,11 @@
 """Settings of what is measured, analysed and reported."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from mtdifficulty.config.hub import Comet
-from mtdifficulty.config.section import Count, LanguageCode, Natural, Positive, Section
+from mtdifficulty.config.section import Count, LanguageCode, Natural, Positive, Section, Text
 
 Metric = Literal[
     "chrf", "chrf_order2", "chrf++", "bleu", "bertscore", "comet", "xmi", "delta_loss", "epochs_to_bleu"
@@ -24,7 +24,7 @@ Measure = Literal[
 
 
 class BertScore(Section):
-    model: str
+    model: Text
     layer: Count
     rows: Count | None
 
@@ -55,13 +55,13 @@ class Predictors(Section):
     uriel_fill: bool
     grambank_source: str | None
     word_order: WordOrder
-    tables: list[str]
+    tables: list[Text]
 
 
 class Indicators(Section):
     tagger: Literal["spacy", "trankit", "none"]
-    models: dict[LanguageCode, str]
-    conllu: dict[LanguageCode, str]
+    models: dict[LanguageCode, Text]
+    conllu: dict[LanguageCode, Text]
     min_sentences: Count
 
 
@@ -73,6 +73,17 @@ class Analysis(Section):
     permutations: Annotated[Count, Field(ge=100)]
     seed: Natural
     regression: list[str]
+    easier: dict[str, Literal["higher", "lower"]] = Field(
+        default_factory=dict
+    )  # by imported metric: its easy end
+
+    @field_validator("easier")
+    @classmethod
+    def _only_imported_metrics(cls, easier: dict[str, str]) -> dict[str, str]:
+        easier = {metric.lower(): end for metric, end in easier.items()}
+        if ours := easier.keys() & get_args(Metric):
+            raise ValueError(f"{min(ours)} is one of ours, whose easy end is known")
+        return easier
 
 
 class Report(Section):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import product
 from typing import Annotated, Self, get_args
 
 from pydantic import Field, model_validator
@@ -52,14 +53,22 @@ class Study(Section):
     cache: str | None
 
     @property
+    def _sources(self) -> list[str]:
+        return self.languages if self.sources is None else self.sources
+
+    @property
+    def _targets(self) -> list[str]:
+        return self.languages if self.targets is None else self.targets
+
+    @property
     def directions(self) -> list[tuple[str, str]]:
-        sources = self.languages if self.sources is None else self.sources
-        targets = self.languages if self.targets is None else self.targets
-        return [(source, target) for source in sources for target in targets if source != target]
+        return [
+            (source, target) for source, target in product(self._sources, self._targets) if source != target
+        ]
 
     @property
     def source_languages(self) -> list[str]:
-        return [code for code in self.languages if any(code == source for source, _ in self.directions)]
+        return [code for code in self.languages if code in self._sources and set(self._targets) - {code}]
 
     @property
     def target_languages(self) -> list[str]:
@@ -67,7 +76,7 @@ class Study(Section):
 
     def sources_into(self, target: str) -> list[str]:
         """Sorted, so that the order of `languages` reruns nothing."""
-        return sorted(source for source, other in self.directions if other == target)
+        return sorted(set(self._sources) - {target}) if target in self._targets else []
 
     def systems_of(self, kind: str) -> list[str]:
         return [name for name, system in self.systems.items() if system.kind == kind]
@@ -83,6 +92,7 @@ class Study(Section):
     def _sections_agree(self) -> Self:
         lists: dict[str, Iterable[object]] = {
             "languages": [code.lower() for code in self.languages],
+            "systems": [name.lower() for name in self.systems],  # one folder, where case is ignored
             "sources": self.sources or [],
             "targets": self.targets or [],
             "seeds": self.seeds,
@@ -100,7 +110,7 @@ class Study(Section):
         require_among("indicators.conllu", self.indicators.conllu, "languages", self.languages)
         if not self.directions:
             raise ValueError("sources and targets leave no direction")
-        if COPY in self.systems:
+        if COPY in map(str.lower, self.systems):
             raise ValueError(f"systems: the name '{COPY}' belongs to the baseline that copies the source")
         if self.corpus is None and (
             needy := set(self.systems) - {*self.systems_of("scores"), *self.systems_of("finetuned")}

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mtdifficulty.config.section import Count, Natural, Positive, Section, Share
+from mtdifficulty.config.section import Count, Natural, Positive, Section, Share, Text
 
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "fp32", "bf16"]
@@ -87,4 +87,4 @@ class ImportedSystem(Section):
     """A folder of the user's translations, or a table of their scores."""
 
     kind: Literal["translations", "scores"]
-    source: str
+    source: Text

@@ -75,7 +75,7 @@ def gather_properties(
         computed[code] |= {name: Measured(value, note) for name, value, note in rows}
     listed = None
     if table is not None:
-        downloads.verify(table, settings.sha256, str(table))
+        downloads.verify(downloads.checksum(table), settings.sha256, table)
         listed = read_property_table(table, settings.own_terms)
     found = [
         *properties.pair_properties(directions, uriel_fill),
