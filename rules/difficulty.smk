@@ -69,7 +69,7 @@ rule score_surface:
     resources:
         mem_mb=growing(1000),
     params:
-        version=2,
+        version=3,
         sources=sources_into,
         corpus=corpus_folder,
         resamples=STUDY.scoring.resamples,
@@ -91,7 +91,7 @@ rule score_whole_run:
         mem_mb=growing(4000),
         runtime=run_minutes(15),
     params:
-        version=1,
+        version=2,
         directions=run_directions,
         translations=run_folder,
         corpus=corpus_folder,
@@ -117,7 +117,7 @@ rule bertscore:
         mem_mb=growing(6000),
         runtime=run_minutes(60),
     params:
-        version=1,
+        version=2,
         directions=run_directions,
         model=lambda wildcards: BERTSCORE_MODEL,
         settings=lambda wildcards: STUDY.scoring.bertscore.model_dump_json(),
@@ -193,7 +193,7 @@ rule comet_means:
     resources:
         mem_mb=growing(2000),
     params:
-        version=1,
+        version=2,
         directions=run_directions,
         resamples=STUDY.scoring.resamples,
     shell:
@@ -219,7 +219,7 @@ rule xmi:
         mem_mb=model_memory,
         runtime=growing(20),
     params:
-        version=1,
+        version=2,
         sources=sources_into,
         folders=model_folders,
         resamples=STUDY.scoring.resamples,

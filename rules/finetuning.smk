@@ -190,7 +190,7 @@ rule score_finetuned:
     resources:
         mem_mb=growing(1000),
     params:
-        version=1,
+        version=2,
         translations=lambda wildcards: translation_folder(DECODED.format(**wildcards), wildcards.target),
         corpus=pair_corpus,
         resamples=STUDY.scoring.resamples,
@@ -217,7 +217,7 @@ rule bertscore_finetuned:
         mem_mb=growing(6000),
         runtime=growing(30),
     params:
-        version=1,
+        version=2,
         translations=lambda wildcards: f"{OUT}/translations/{DECODED.format(**wildcards)}",
         corpus=pair_corpus,
         settings=lambda wildcards: STUDY.scoring.bertscore.model_dump_json(),

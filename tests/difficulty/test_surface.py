@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import sacrebleu
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from mtdifficulty.difficulty.bootstrap import resampled_sums
 from mtdifficulty.difficulty.diagnostics import output_rates
-from mtdifficulty.difficulty.surface import SurfaceScorer, bleu_tokenizer
-from mtdifficulty.files import write_lines
+from mtdifficulty.difficulty.surface import SurfaceScorer, bleu_tokenizer, corpus_bleu
+from mtdifficulty.files import read_lines, write_lines
 
 REFERENCES = [
     "Hän söi päärynän, ja lähti kotiin.",
@@ -61,21 +63,51 @@ def test_unequal_files_are_refused_with_their_counts(cli, files):
     assert result.exit_code == 1 and "has 3 lines" in result.stderr and not result.stdout
 
 
-def test_sentence_scores_are_sacrebleus_and_an_empty_output_scores_zero():
-    found = SurfaceScorer(REFERENCES, "en").measure(OUTPUTS)
-    pairs = list(zip(OUTPUTS, REFERENCES, strict=True))
-    assert found["chrf"].sentences == pytest.approx([sacrebleu.sentence_chrf(h, [r]).score for h, r in pairs])
-    assert found["bleu"].sentences == pytest.approx([sacrebleu.sentence_bleu(h, [r]).score for h, r in pairs])
+def assert_equal_to_sacrebleu(outputs, references, language, resamples):
+    """For the corpus, each sentence and each resample."""
+    found = SurfaceScorer(references, language).measure(outputs, resamples)
+    tokenizer, pairs = bleu_tokenizer(language), np.array([outputs, references], object)
+    draws = resampled_sums(np.eye(len(outputs)), resamples).astype(int)
+    assert (draws.sum(1) == len(outputs)).all()
+    samples = [pairs.repeat(times, axis=1).tolist() for times in draws]
+    for name, metric in {
+        "chrf": sacrebleu.CHRF(),
+        "chrf_order2": sacrebleu.CHRF(char_order=2),
+        "chrf++": sacrebleu.CHRF(word_order=2),
+        "bleu": sacrebleu.BLEU(tokenize=tokenizer),
+    }.items():
+        single = sacrebleu.BLEU(tokenize=tokenizer, effective_order=True) if name == "bleu" else metric
+        assert found[name].value == metric.corpus_score(outputs, [references]).score
+        assert found[name].sentences == pytest.approx(
+            [single.sentence_score(h, [r]).score for h, r in pairs.T]
+        )
+        assert found[name].resamples == pytest.approx([metric.corpus_score(h, [r]).score for h, r in samples])
+    assert corpus_bleu(outputs, references, language) == found["bleu"].value
+    return found
+
+
+def test_an_empty_output_scores_zero_and_resamples_differ():
+    found = assert_equal_to_sacrebleu(OUTPUTS, REFERENCES, "en", 70)
     assert [metric.sentences[2] for metric in found.values()] == [0, 0, 0, 0]
+    assert len(set(found["chrf"].resamples)) > 5
 
 
-def test_a_resample_is_the_corpus_score_of_its_rows():
-    found = SurfaceScorer(REFERENCES, "en").measure(OUTPUTS, 20)["chrf++"].resamples
-    for counts, value in zip(resampled_sums(np.eye(4), 20).astype(int), found, strict=True):
-        outputs, references = (np.repeat(lines, counts).tolist() for lines in (OUTPUTS, REFERENCES))
-        assert len(outputs) == 4
-        assert value == pytest.approx(sacrebleu.corpus_chrf(outputs, [references], word_order=2).score)
-    assert len(set(found)) > 5
+PIECES = [*"aab  5.,-'(字😀\t\xa0", "a a ", "&amp;", "&", "<skipped>"]
+SENTENCES = st.lists(st.sampled_from(PIECES), max_size=16).map("".join)
+
+
+@settings(max_examples=150, deadline=None, database=None, derandomize=True)
+@given(st.lists(st.tuples(SENTENCES, SENTENCES), min_size=1, max_size=4), st.sampled_from(["en", "zh", "ja"]))
+def test_any_text_scores_as_in_sacrebleu(pairs, language):
+    outputs = [output + reference[::2] + reference[:9] * len(output) for output, reference in pairs]
+    assert_equal_to_sacrebleu(outputs, [reference for _, reference in pairs], language, 2)
+    assert_equal_to_sacrebleu(*map(list, zip(*pairs, strict=True)), language, 0)
+
+
+@pytest.mark.parametrize(("output", "reference", "language"), [("dan", "swe", "sv"), ("jpn", "zho-CN", "zh")])
+def test_real_text_scores_as_in_sacrebleu(test_data, output, reference, language):
+    texts = (read_lines(test_data / f"ntrex/{name}.txt.xz")[:300] for name in (output, reference))
+    assert assert_equal_to_sacrebleu(*texts, language, 0)["chrf"].value > 5
 
 
 @pytest.mark.parametrize(

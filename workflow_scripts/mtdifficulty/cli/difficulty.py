@@ -15,11 +15,17 @@ from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, PRECISION, Setti
 if TYPE_CHECKING:
     from mtdifficulty.config.measures import BertScore, Scoring
 
+
+def _directions(context: click.Context, option: click.Parameter, value: str) -> list[tuple[str, str]]:
+    sides = ([side.split(",") for side in word.split(":")] for word in value.split())
+    return sorted({(a, b) for sources, targets in sides for a in sources for b in targets if a != b})
+
+
 _DIRECTIONS = click.option(
     "--directions",
     required=True,
-    help='As in "da:sv sv:da".',
-    callback=lambda ctx, param, value: [tuple(pair.split(":")) for pair in value.split()],
+    help='As in "da:sv sv:da", or "da,sv:da,sv,fi" for each of the former into each of the latter.',
+    callback=_directions,
 )
 
 
@@ -193,10 +199,9 @@ def score_tables(
 ) -> None:
     """Gather the scoring jobs' results, and add the measures of effort."""
     from mtdifficulty.difficulty.tables import gather_scores
-    from mtdifficulty.files import read_result, write_table
+    from mtdifficulty.files import read_result
 
-    for path, table in zip(output, gather_scores(parts, root, read_result(epochs), settings), strict=True):
-        write_table(path, table)
+    gather_scores(parts, root, read_result(epochs), settings, output)
 
 
 COMMANDS = [score]

@@ -1,14 +1,14 @@
 """The ways in which an output fails outright."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from mtdifficulty.difficulty.measurement import Measurement
 
 
 def output_rates(
-    hypotheses: Sequence[str], sources: Sequence[str], cut_off: Sequence[int] | None
+    hypotheses: Sequence[str], sources: Sequence[str], cut_off: Iterable[float] | None
 ) -> dict[str, Measurement]:
     """The shares of outputs that are empty, that equal their source, and that hit the length limit."""
     copied = (output.split() == source.split() for output, source in zip(hypotheses, sources, strict=True))

@@ -1,12 +1,13 @@
 """One metric's results for one direction, and the files of a scoring job."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from mtdifficulty.files import folder_aside, write_table
+from mtdifficulty.files import folder_aside, write_rows
 
 
 @dataclass(frozen=True)
@@ -21,25 +22,23 @@ class Measurement:
 def write_measurements(
     folder: Path, by_direction: Mapping[tuple[str, str], Mapping[str, Measurement]]
 ) -> None:
-    """scores.csv, and with a column a metric, sentences.csv.gz and resamples.csv.gz."""
-    import pandas as pd
-
-    scores = [
-        (source, target, metric, found.value, found.signature, found.note)
-        for (source, target), metrics in by_direction.items()
+    """scores.csv, sentences.npz and resamples.npz. None needs pandas, whose import would double a job."""
+    named = {
+        (*direction, metric): found
+        for direction, metrics in by_direction.items()
         for metric, found in metrics.items()
-    ]
+    }
     with folder_aside(folder) as aside:
-        columns = ["source", "target", "metric", "value", "signature", "note"]
-        write_table(aside / "scores.csv", pd.DataFrame(scores, columns=columns))
-        for part, unit in (("sentences", "row"), ("resamples", "resample")):
-            tables = [pd.DataFrame(columns=["source", "target", unit])]
-            for (source, target), metrics in by_direction.items():
-                arrays = {
-                    name: values
-                    for name, found in metrics.items()
-                    if (values := getattr(found, part)) is not None
-                }
-                table = pd.DataFrame(arrays).round(5).rename_axis(unit).reset_index()
-                tables.append(table.assign(source=source, target=target))
-            write_table(aside / f"{part}.csv.gz", pd.concat(tables))
+        write_rows(
+            aside / "scores.csv",
+            ["source", "target", "metric", "value", "signature", "note"],
+            (
+                (*key, None if math.isnan(found.value) else float(found.value), found.signature, found.note)
+                for key, found in named.items()
+            ),
+        )
+        for part in ("sentences", "resamples"):
+            arrays = {" ".join(key): getattr(found, part) for key, found in named.items()}
+            np.savez(
+                aside / f"{part}.npz", **{k: values for k, values in arrays.items() if values is not None}
+            )

@@ -1,14 +1,17 @@
 """All scoring jobs' results, gathered into the study's tables."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from xopen import xopen
 
 from mtdifficulty.config.measures import Scoring
 from mtdifficulty.difficulty.effort import effort_scores
-from mtdifficulty.files import read_result
+from mtdifficulty.files import read_result, write_table, written_aside
 
 _KEYS = ["system", "seed", "beam", "source", "target"]
 _ALWAYS = [
@@ -22,32 +25,34 @@ _ALWAYS = [
 _COMPANIONS = {"xmi": ["h_lm", "h_mt"], "delta_loss": ["delta_valid_loss"]}
 
 
+Run = tuple[str, int | None, int | None]  # system, seed and beam
+
+
 def gather_scores(
-    parts: Sequence[Path], root: Path, epochs: pd.DataFrame, settings: Scoring
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """Scores, sentences and resamples. A part is a table of scores, or a folder with all three."""
-    imported = [part for part in parts if part.name == "imported.csv"]
-    tables = [part / "scores.csv" if part.is_dir() else part for part in parts if part not in imported]
-    measured = [effort_scores(epochs, settings), *(_read_part(path, root) for path in tables)]
-    scores = _score_table(
-        [*(_asked_for(part, settings.metrics) for part in measured), *map(read_result, imported)]
+    parts: Sequence[Path], root: Path, epochs: pd.DataFrame, settings: Scoring, outputs: Sequence[Path]
+) -> None:
+    """Writes scores, sentences and resamples. A part is a table of scores, or a scoring job's folder."""
+    imported = [read_result(part) for part in parts if part.name == "imported.csv"]
+    jobs: dict[Run, list[Path]] = {}
+    measured = [effort_scores(epochs, settings)]
+    for part in parts:
+        if part.name != "imported.csv":
+            table = part / "scores.csv" if part.is_dir() else part
+            system, seed, beam = run = _run_of(table, root)
+            measured.append(read_result(table).assign(system=system, seed=seed, beam=beam))
+            jobs.setdefault(run, []).extend([part] * part.is_dir())
+    kept = _kept(settings.metrics)
+    write_table(
+        outputs[0], _score_table([*(part[part["metric"].isin(kept)] for part in measured), *imported])
     )
-    sentences, resamples = (
-        _wide_table(
-            [_read_part(part / name, root) for part in parts if part.is_dir()], unit, settings.metrics
-        )
-        for name, unit in (("sentences.csv.gz", "row"), ("resamples.csv.gz", "resample"))
-    )
-    return scores, sentences, resamples
+    _write_wide_table(outputs[1], jobs, "sentences.npz", "row", kept)
+    _write_wide_table(outputs[2], jobs, "resamples.npz", "resample", kept)
 
 
-def _read_part(path: Path, root: Path) -> pd.DataFrame:
-    """A job's table, with the system, seed and beam that its path under `root` gives."""
+def _run_of(path: Path, root: Path) -> Run:
     system, *folders = path.relative_to(root).parent.parts
-    numbers = {
-        key: next((int(f[4:]) for f in folders if f.startswith(key)), None) for key in ("seed", "beam")
-    }
-    return read_result(path).assign(system=system, **numbers)
+    seed, beam = (next((int(f[4:]) for f in folders if f.startswith(key)), None) for key in ("seed", "beam"))
+    return system, seed, beam
 
 
 def _kept(metrics: Sequence[str]) -> list[str]:
@@ -55,27 +60,43 @@ def _kept(metrics: Sequence[str]) -> list[str]:
     return [*metrics, *_ALWAYS, *(other for metric in metrics for other in _COMPANIONS.get(metric, []))]
 
 
-def _asked_for(scores: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
-    return scores[scores["metric"].isin(_kept(metrics))]
-
-
-def _stacked(parts: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
-    filled = [
-        part.reindex(columns=columns).astype({"seed": "Int64", "beam": "Int64"})
-        for part in parts
-        if len(part)
-    ]
-    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)
-
-
 def _score_table(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    table = _stacked(parts, [*_KEYS, "metric", "value", "signature", "note"])
-    table["note"] = table["note"].astype(object).mask(table["value"] == math.inf, "never")
+    columns = [*_KEYS, "metric", "value", "signature", "note"]
+    table = pd.concat([part for part in parts if len(part)] or [pd.DataFrame()], ignore_index=True)
+    table = table.reindex(columns=columns).astype({"seed": "Int64", "beam": "Int64", "note": object})
+    table["note"] = table["note"].mask(table["value"] == math.inf, "never")
     return table.sort_values([*_KEYS, "metric"])
 
 
-def _wide_table(parts: Sequence[pd.DataFrame], unit: str, metrics: Sequence[str]) -> pd.DataFrame:
-    """A row a sentence or resample, with the columns of every job that scored it."""
-    columns = [metric for metric in _kept(metrics) if any(metric in part for part in parts)]
-    table = _stacked(parts, [*_KEYS, unit, *columns])
-    return table.groupby([*_KEYS, unit], dropna=False).first().reset_index()
+def _write_wide_table(
+    path: Path, jobs: Mapping[Run, Sequence[Path]], name: str, unit: str, metrics: Sequence[str]
+) -> None:
+    """A row a sentence or resample, with the columns of every job that scored it.
+
+    Only one run is in memory at a time: a beam sweep over a hundred targets has millions of rows.
+    """
+    present = set()
+    for folder in chain.from_iterable(jobs.values()):
+        with np.load(folder / name) as arrays:
+            present.update(key.split()[2] for key in arrays)
+    columns = [metric for metric in metrics if metric in present]
+    with written_aside(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
+        stream.write(",".join([*_KEYS, unit, *columns]) + "\n")
+        for run in sorted(jobs, key=lambda run: [(value is None, value) for value in run]):
+            directions: dict[tuple[str, str], dict[str, np.ndarray]] = {}
+            for folder in jobs[run]:
+                with np.load(folder / name) as arrays:
+                    for key, values in arrays.items():
+                        source, target, metric = key.split()
+                        directions.setdefault((source, target), {})[metric] = values
+            for direction, found in sorted(directions.items()):
+                stream.write(_csv_rows([*run, *direction], found, columns))
+
+
+def _csv_rows(keys: Sequence[object], found: Mapping[str, np.ndarray], columns: Sequence[str]) -> str:
+    """One format string for a whole direction is several times faster than pandas."""
+    rows = max(map(len, found.values()))
+    table = np.column_stack([np.arange(rows), *(found.get(name, np.full(rows, np.nan)) for name in columns)])
+    template = "@%d" + ",%.5f" * len(columns) + "\n"
+    numbers = template * rows % tuple(table.ravel().tolist())
+    return numbers.replace("nan", "").replace("@", "".join(f"{'' if k is None else k}," for k in keys))

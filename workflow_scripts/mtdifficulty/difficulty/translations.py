@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent import futures
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from mtdifficulty.difficulty.diagnostics import output_rates
 from mtdifficulty.difficulty.measurement import Measurement
 from mtdifficulty.difficulty.probability import generation_probability
 from mtdifficulty.difficulty.surface import SURFACE_METRICS, SurfaceScorer
-from mtdifficulty.files import read_lines, read_result, read_text, read_translation
+from mtdifficulty.files import read_lines, read_text, read_translation
 
 if TYPE_CHECKING:
     from mtdifficulty.difficulty.bertscore import BertScorer
@@ -30,6 +30,14 @@ def _read_outputs(folder: Path, sources: Sequence[str], reference: Path) -> dict
     return {source: read_translation(path, reference) for source, path in paths.items() if path.exists()}
 
 
+def _read_details(path: Path) -> dict[str, np.ndarray]:
+    """The columns of numbers beside translations that were decoded here."""
+    if not path.exists():
+        return {}
+    header, *rows = (line.split(",") for line in read_lines(path))
+    return dict(zip(header, np.array(rows, float).T, strict=True))
+
+
 def score_target(
     folder: Path, corpus: Path, sources: Sequence[str], target: str, resamples: int
 ) -> dict[tuple[str, str], dict[str, Measurement]]:
@@ -37,14 +45,14 @@ def score_target(
     scorer = SurfaceScorer(read_lines(reference), target)
     scores = {(source, target): dict.fromkeys(SURFACE_METRICS, _MISSING) for source in sources}
     for source, lines in _read_outputs(folder, sources, reference).items():
-        details = read_result(path) if (path := folder / f"{source}.csv").exists() else None
-        cut_off = None if details is None else details["cut_off"].tolist()
-        rates = output_rates(lines, read_lines(corpus / f"test.{source}"), cut_off)
-        scores[source, target] = scorer.measure(lines, resamples) | rates
-        if details is not None and "several_lines" in details:
-            scores[source, target]["several_lines_rate"] = Measurement(details["several_lines"].mean())
-        if details is not None:
-            scores[source, target] |= generation_probability(details["log_probability"].to_numpy(), resamples)
+        details = _read_details(folder / f"{source}.csv")
+        found = scorer.measure(lines, resamples)
+        found |= output_rates(lines, read_lines(corpus / f"test.{source}"), details.get("cut_off"))
+        if "several_lines" in details:
+            found["several_lines_rate"] = Measurement(details["several_lines"].mean())
+        if details:
+            found |= generation_probability(details["log_probability"], resamples)
+        scores[source, target] = found
     return scores
 
 
@@ -59,7 +67,7 @@ def score_run(
     folder: Path, corpus: Path, directions: Sequence[tuple[str, str]], resamples: int, processes: int
 ) -> dict[tuple[str, str], dict[str, Measurement]]:
     """`score_target` for all targets of a run."""
-    with ProcessPoolExecutor(processes) as pool:
+    with futures.ProcessPoolExecutor(processes) as pool:
         jobs = [
             pool.submit(score_target, folder / target, corpus, sources, target, resamples)
             for target, sources in _by_target(directions).items()
