@@ -93,6 +93,7 @@ analysis:
   permutations: 50000 # all relabellings where there are no more than this, else a sample
   seed: 1
   regression: [genetic, word_order, subword_overlap]
+  easier: {} # imported metric: higher or lower, as in {mqm: lower}
 
 report:
   note: null # a paragraph of your own at the top

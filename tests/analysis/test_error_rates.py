@@ -35,4 +35,4 @@ def test_among_equal_sources_one_is_rarely_the_easiest():
         for source, spread in enumerate([1, 1, 3]):
             scores = random.normal(0, spread, 100)
             estimates["a", 5, source, target, "chrf"] = Estimate(scores.mean(), {}, weights @ scores)
-    assert extreme_sources(estimates, 0.05).query("end == 'easiest'")["clear"].mean() < 0.06
+    assert extreme_sources(estimates, 0.05).query("end == 'highest'")["clear"].mean() < 0.06

@@ -11,6 +11,7 @@ from mtdifficulty.analysis.intervals import (
     gains_over_narrowest_beam,
     score_intervals,
 )
+from mtdifficulty.analysis.row_scores import mean_over_seeds
 
 RUN = ["system", "seed", "beam", "source", "target"]
 SWING = np.linspace(-10, 10, 1001)  # its 2.5 % and 97.5 % points are ∓9.5
@@ -25,11 +26,13 @@ def estimates(*runs, metric="chrf"):
         if noise is not None:
             resamples.append(pd.DataFrame(key | {"resample": range(len(noise)), metric: value + noise}))
     types = {"seed": "Int64", "beam": "Int64"}
-    return estimate_scores(pd.DataFrame(scores).astype(types), pd.concat(resamples).astype(types))
+    return estimate_scores(
+        pd.DataFrame(scores).astype(types), mean_over_seeds([pd.concat(resamples).astype(types)], "resample")
+    )
 
 
-def easiest(*runs, **options):
-    return extreme_sources(estimates(*runs, **options), 0.05).iloc[0]
+def easiest(*runs, end="highest", **options):
+    return extreme_sources(estimates(*runs, **options), 0.05).set_index("end").loc[end]
 
 
 def test_sentences_and_seeds_add_in_squares():
@@ -66,9 +69,11 @@ def test_without_noise_nothing_is_clear():
     assert (row["source"], row["clear"], row["note"]) == ("sv", False, "the noise is unknown")
 
 
-def test_fewer_epochs_are_easier_and_one_seed_that_never_arrives_does_not_decide():
+def test_one_seed_that_never_arrives_does_not_decide():
     runs = [("a", n + 1, "da", value, None) for n, value in enumerate([3, 4, np.inf])]
-    row = easiest(*runs, ("a", 1, "fi", np.inf, None), ("a", 1, "sv", 9, None), metric="epochs_to_bleu")
+    row = easiest(
+        *runs, ("a", 1, "fi", np.inf, None), ("a", 1, "sv", 9, None), end="lowest", metric="epochs_to_bleu"
+    )
     assert (row["source"], row["value"]) == ("da", 4)
 
 

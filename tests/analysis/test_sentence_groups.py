@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 from mtdifficulty.analysis.outcomes import Primary
+from mtdifficulty.analysis.row_scores import mean_over_seeds
 from mtdifficulty.analysis.sentence_groups import (
     indicator_differences,
     original_language_differences,
@@ -25,7 +26,7 @@ def scores_of(**directions):
         for pair, values in directions.items()
         for system, beam, weight in [("a", 5, 0.5), ("a", 5, 1.5), ("a", 1, 0), ("copy", None, 0)]
     ]
-    return sentence_scores(pd.concat(frames).astype({"beam": "Int64"}), PRIMARY)
+    return sentence_scores(mean_over_seeds([pd.concat(frames).astype({"beam": "Int64"})], "row"), PRIMARY)
 
 
 @pytest.fixture(scope="module")

@@ -83,7 +83,10 @@ def test_terms_that_cannot_be_fitted_get_a_message(data):
 
 def test_spearman_equals_scipy_on_the_targets_that_have_the_property(data):
     rows = data.query("source == 'en'").assign(size=lambda t: t["size"].round().where(t["target"] > 4))
-    found, peer = spearman(rows, "size"), stats.spearmanr(rows["size"], rows["value"], nan_policy="omit")
+    found, peer = (
+        spearman({c: rows[c].to_numpy() for c in rows}, "size"),
+        stats.spearmanr(rows["size"], rows["value"], nan_policy="omit"),
+    )
     assert (found["n"], found["rho"], found["p"]) == pytest.approx((19, peer.statistic, peer.pvalue))
 
 
@@ -105,7 +108,11 @@ def test_gains_pair_the_seeds_and_a_tie_goes_to_the_narrower_beam():
     with pytest.raises(UserError, match="at beam 5"):
         beams.outcomes(scores, "chrf++", PropertyAnalysis(beams={"s": 5}), None)
     with pytest.raises(UserError, match="higher is better"):
-        beams.choose_metric(scores.assign(metric="ter"), None, "ter")
+        beams.choose_metric(scores.assign(metric="ter"), None, "ter", {})
+    with pytest.raises(UserError, match=r"analysis\.easier"):
+        beams.choose_metric(scores.assign(metric="mqm"), None, "mqm", {})
+    assert beams.choose_metric(scores.assign(metric="mqm"), None, "mqm", {"mqm": "higher"}) == "mqm"
+    assert beams.choose_metric(scores.query("beam == 1").assign(metric="ter"), None, "ter", {}) == "ter"
 
 
 def test_planted_effects_are_recovered(planted):

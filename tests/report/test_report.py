@@ -54,13 +54,26 @@ def test_a_relation_the_wrong_way_round_is_told_as_such(imported):
 
 
 @pytest.mark.parametrize(
-    ("metric", "way"), [("ter", "better"), ("metricx-24", "better"), ("my score", "lower")]
+    ("metric", "easier", "way", "mark"),
+    [
+        ("ter", {}, "better", "easiest"),
+        ("metricx-24", {}, "better", "easiest"),
+        ("mqm", {"MQM": "lower"}, "better", "easiest"),
+        ("loss", {"loss": "higher"}, "worse", "hardest"),
+        ("mqm", {}, "lower", "lowest"),
+        ("1-ter", {}, "lower", "lowest"),
+    ],
 )
-def test_an_imported_metric_is_read_the_right_way_round(imported, metric, way):
-    results = imported(SCORES.assign(metric=metric, value=100 - SCORES["value"]))
-    assert f"more similar pairs have {way} {metric}" in said(results)
-    into_danish = results.of("extreme_sources").query("target == 'da'").set_index("source")["end"]
-    assert into_danish["sv"] == ("easiest" if way == "better" else "hardest")
+def test_an_imported_metric_is_called_easy_only_at_an_end_that_is_known(imported, metric, easier, way, mark):
+    # Swedish into Danish has the paper's highest chrF into Danish, and so the lowest value here.
+    seeds = [SCORES.assign(metric=metric, seed=seed, value=100 + seed - SCORES["value"]) for seed in (1, 2)]
+    results = imported(pd.concat(seeds), analysis={"easier": easier, "permutations": 999})
+    text = said(results)
+    assert f"more similar pairs have {way} {metric}" in text
+    assert ("Swedish into Danish" in text) == (mark == "easiest")
+    assert ("is not known here" in text) == ("one source is the highest" in text) == (mark == "lowest")
+    table = next(t for name, t in blocks(results, Table).items() if name.startswith("scores_")).unrounded()
+    assert table.set_index("Source / target").loc["Swedish (sv)", f"da {mark}"] == 1
 
 
 def test_a_users_own_measure_is_not_called_a_similarity(imported):
@@ -133,7 +146,7 @@ def test_only_clear_extremes_are_marked(generated, imported):
         for t, c in zip(table.header, row, strict=True)
         if c.bold
     }
-    clear = results.of("extreme_sources").query("clear and end == 'easiest'")
+    clear = results.of("extreme_sources").query("clear and end == 'highest'")
     assert bold == set(zip(clear["source"], clear["target"], strict=True)) != set()
     assert not any(cell.bold for row in blocks(imported(), Table)["scores_chrf_order2"].cells for cell in row)
 

@@ -1,6 +1,6 @@
 """What a wider beam brings: the outcomes of Hirak et al., and each language's best beam."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from mtdifficulty.analysis.outcomes import (
     DIRECTION,
     LOG_PROBABILITY,
     PROBABILITY,
-    lower_is_easier,
+    easier_end,
     over_seeds,
 )
 from mtdifficulty.config.properties import PropertyAnalysis
@@ -25,15 +25,20 @@ COLUMNS = ["system", "outcome", "metric", "beam", "from_beam", *DIRECTION, "valu
 BEST_COLUMNS = ["system", "metric", *DIRECTION, "best_beam", "value", "gain"]
 
 
-def choose_metric(scores: pd.DataFrame, named: str | None, primary: str) -> str:
+def choose_metric(scores: pd.DataFrame, named: str | None, primary: str, easier: Mapping[str, str]) -> str:
     present = list(scores.loc[(scores["system"] != COPY) & scores["value"].notna(), "metric"].unique())
     metric = named.lower() if named else _PAPER_METRIC if _PAPER_METRIC in present else primary
     if metric not in present:
         raise UserError(
             f"properties.metric: there are no scores for '{metric}', only for: {', '.join(present)}."
         )
-    if lower_is_easier(metric):
-        raise UserError(f"properties.metric: name a metric in which higher is better, and not {metric}.")
+    # Only the gains and the best beam take higher for better.
+    compares_beams = (scores[scores["metric"] == metric].groupby("system")["beam"].nunique() > 1).any()
+    if compares_beams and (end := easier_end(metric, easier)) != "higher":
+        remedy = "" if end else f" If it is one, say so with analysis.easier: {{{metric}: higher}}."
+        raise UserError(
+            f"properties.metric: name a metric in which higher is better, and not {metric}.{remedy}"
+        )
     return metric
 
 

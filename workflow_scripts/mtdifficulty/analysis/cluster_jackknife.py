@@ -10,6 +10,7 @@ from scipy.special import fdtrc
 
 from mtdifficulty.analysis.effects import Floats
 
+CLUSTERS = {"target": "targets", "genus": "genera"}  # each with the column that counts them
 LEAST_CLUSTERS = 20  # with fewer, a p-value is shown but earns no star and no claim
 
 

@@ -23,7 +23,7 @@ from mtdifficulty.analysis.effects import (
     remove,
 )
 from mtdifficulty.analysis.outcomes import DIAGNOSTICS, EPOCHS, RUN, Primary, over_seeds
-from mtdifficulty.analysis.permutation import holm, permutation_test
+from mtdifficulty.analysis.permutation import holm, permutation_tests
 from mtdifficulty.config.measures import Analysis
 from mtdifficulty.config.study import COPY
 
@@ -84,24 +84,19 @@ def correlation_tests(
     x, ys = predictor[pairs], np.array([outcome[pairs] for outcome in outcomes])
     size = {"n": len(x), "languages": len(involved(pairs)), "method": "spearman" if by_rank else "pearson"}
     rows: list[dict[str, Any]] = [dict(size) for _ in ys]
-    effects = effects_basis(pairs)
-    for basis, r_name, p_name in (
-        (mean_basis(pairs), "r", "p_permutation"),
-        (effects, "r_adjusted", "p_adjusted"),
-    ):
-        r = np.array([partial_correlation(basis, x, y) for y in ys])
-        if not (tested := np.flatnonzero(~np.isnan(r))).size:
-            continue
-        test = permutation_test(predictor, ys[tested], pairs, basis, settings.permutations, settings.seed)
-        for index, p in zip(tested, test.p, strict=True):
-            rows[index] |= {
-                r_name: r[index],
-                p_name: p,
-                "relabellings": test.relabellings,
-                "exact": test.exact,
-            }
-            rows[index] |= (
-                {"smallest_p": test.smallest_p} if basis is effects else {"p": naive_p(r[index], len(x))}
+    bases = mean_basis(pairs), effects_basis(pairs)
+    pooled_r, adjusted_r = (np.array([partial_correlation(basis, x, y) for y in ys]) for basis in bases)
+    if not np.isnan(pooled_r).all():
+        pooled, adjusted = permutation_tests(
+            predictor, ys, pairs, bases, settings.permutations, settings.seed
+        )
+        for index in np.flatnonzero(~np.isnan(pooled_r)):
+            r = pooled_r[index]
+            rows[index].update(r=r, p=naive_p(r, len(x)), p_permutation=pooled.p[index])
+            rows[index].update(relabellings=pooled.relabellings, exact=pooled.exact)
+        for index in np.flatnonzero(~np.isnan(adjusted_r)):
+            rows[index].update(
+                r_adjusted=adjusted_r[index], p_adjusted=adjusted.p[index], smallest_p=adjusted.smallest_p
             )
     for row, y in zip(rows, ys, strict=True):
         if "r_adjusted" not in row:

@@ -14,7 +14,9 @@ _ROUNDING = 1e-9
 
 def languages_in(*tables: pd.DataFrame) -> list[str]:
     """Sorted, so that the order of rows changes no sampled p-value."""
-    return sorted({code for table in tables for side in ("source", "target") for code in table[side]})
+    return sorted(
+        {code for table in tables for side in ("source", "target") for code in table[side].unique()}
+    )
 
 
 def as_matrix(rows: pd.DataFrame, languages: Sequence[str]) -> Floats:
@@ -93,11 +95,15 @@ def partial_correlation(basis: Floats, predictor: Floats, outcome: Floats) -> fl
     return float(np.clip(x @ y / (np.linalg.norm(x) * np.linalg.norm(y)), -1, 1))
 
 
+def fit_effects(matrix: Floats, pairs: Mask) -> list[Floats]:
+    """Each language's least-squares effect on these pairs, as source and as target."""
+    return np.split(np.linalg.lstsq(effect_columns(pairs), matrix[pairs], rcond=1e-9)[0], 2)
+
+
 def fill_additively(matrix: Floats) -> Floats:
     """Gaps take the value that their source's and target's effects predict."""
     known = known_pairs(matrix)
-    effects = np.linalg.lstsq(effect_columns(known), matrix[known], rcond=1e-9)[0]
-    as_source, as_target = np.split(effects, 2)
+    as_source, as_target = fit_effects(matrix, known)
     return np.where(known, matrix, as_source[:, None] + as_target)
 
 

@@ -1,5 +1,6 @@
-"""Intervals over test sentences and seeds: on scores, on gains over copying, and on the easiest source."""
+"""Intervals over test sentences and seeds: on scores, on gains over copying, and on the extreme sources."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,9 +15,9 @@ from mtdifficulty.analysis.outcomes import (
     EPOCHS,
     RATES,
     RUN,
-    lower_is_easier,
     over_seeds,
 )
+from mtdifficulty.analysis.row_scores import RowScores
 from mtdifficulty.config.study import COPY
 
 KEY = [*RUN, *DIRECTION, "metric"]
@@ -49,7 +50,7 @@ class Estimate:
         """Bootstrap percentiles over sentences and Student's t over seeds, their arms added in squares."""
         arms = {}
         if self.by_resample is not None:
-            low, high = np.quantile(self.by_resample, [alpha / 2, 1 - alpha / 2])
+            low, high = percentile_interval(self.by_resample, alpha)
             arms["sentence"] = max(self.value - low, 0), max(high - self.value, 0)
         if len(seeds := list(self.by_seed.values())) > 1:
             arm = stdtrit(len(seeds) - 1, 1 - alpha / 2) * np.std(seeds, ddof=1) / np.sqrt(len(seeds))
@@ -70,27 +71,33 @@ class Estimate:
 Estimates = dict[tuple[Any, ...], Estimate]
 
 
-def estimate_scores(scores: pd.DataFrame, resamples: pd.DataFrame) -> Estimates:
+def estimate_scores(scores: pd.DataFrame, resamples: RowScores) -> Estimates:
     """An estimate for each system, beam, source, target and metric."""
-    draws: dict[tuple[Any, ...], Floats] = {}
-    metrics = [column for column in resamples if column in set(scores["metric"])]
-    means = resamples.groupby([*RUN, *DIRECTION, "resample"], dropna=False)[metrics].mean()
-    for key, rows in means.groupby(level=[*RUN, *DIRECTION], dropna=False):
-        draws |= {_key(*key, m): rows[m].to_numpy(float) for m in metrics if rows[m].notna().all()}
+    draws = {
+        (*key, metric): values
+        for key, metrics in resamples.items()
+        for metric, values in metrics.items()
+        if not np.isnan(values).any()
+    }
     seeds: dict[tuple[Any, ...], dict[int, float]] = {}
     known = scores[scores["value"].notna() & (scores["metric"] != EPOCHS)].fillna({"seed": _NO_SEED})
-    for *names, seed, value in known[[*KEY, "seed", "value"]].itertuples(index=False):
-        seeds.setdefault(_key(*names), {})[seed] = value
-    values = {
-        _key(*names): value for *names, value in over_seeds(scores)[[*KEY, "value"]].itertuples(index=False)
-    }
+    for key, seed, value in zip(_keys(known), known["seed"].tolist(), known["value"], strict=True):
+        seeds.setdefault(key, {})[seed] = value
+    means = over_seeds(scores).dropna(subset="value")
     return {
-        key: Estimate(v, seeds.get(key, {}), draws.get(key)) for key, v in values.items() if not np.isnan(v)
+        key: Estimate(value, seeds.get(key, {}), draws.get(key))
+        for key, value in zip(_keys(means), means["value"], strict=True)
     }
 
 
-def _key(*names: Any) -> tuple[Any, ...]:
-    return tuple(None if pd.isna(name) else name for name in names)
+def _keys(table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+    return map(tuple, table[KEY].to_numpy(object, na_value=None))
+
+
+def percentile_interval(draws: Floats, alpha: float) -> Floats:
+    """As numpy's quantile, whose overhead would be most of a large study's time here."""
+    places = (len(draws) - 1) * np.array([alpha / 2, 1 - alpha / 2])
+    return np.interp(places, np.arange(len(draws)), np.sort(draws))
 
 
 def score_intervals(estimates: Estimates, alpha: float) -> pd.DataFrame:
@@ -123,17 +130,16 @@ def gains_over_narrowest_beam(estimates: Estimates, alpha: float) -> pd.DataFram
 
 
 def extreme_sources(estimates: Estimates, alpha: float) -> pd.DataFrame:
-    """Each target's easiest and hardest source. It is clear only if every other differs beyond the noise."""
+    """Each target's highest and lowest source. It is clear only if every other differs beyond the noise."""
     contests: dict[tuple[Any, ...], dict[str, Estimate]] = {}
     for (system, beam, source, target, metric), estimate in estimates.items():
         if system != COPY and metric not in DIAGNOSTICS:
             contests.setdefault((system, beam, metric, target), {})[source] = estimate
     rows = []
     for key, sources in contests.items():
-        for end in ("easiest", "hardest") if len(sources) > 1 else ():
-            highest = (end == "easiest") != lower_is_easier(key[2])
+        for end in ("highest", "lowest") if len(sources) > 1 else ():
             names = dict(zip([*RUN, "metric", "target"], key, strict=True), end=end)
-            rows.append(names | _extreme(sources, highest, alpha))
+            rows.append(names | _extreme(sources, end == "highest", alpha))
     return pd.DataFrame(rows, columns=EXTREME_COLUMNS).astype({"beam": "Int64"})
 
 

@@ -1,7 +1,7 @@
 """Which scores are analysed, which of them lead, and how seeds become one value."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -20,19 +20,18 @@ RATES = ("empty_rate", "copied_rate", "cut_off_rate", "several_lines_rate")
 LOG_PROBABILITY, PROBABILITY = "log_probability", "probability"
 DIAGNOSTICS = ("h_lm", "h_mt", LOG_PROBABILITY, PROBABILITY, *RATES)  # shown, but not measures of difficulty
 
-_COSTS = re.compile(
-    r"(?<![a-z])(ter|wer|cer|loss|perplexity|ppl|metricx|error|errors|entropy|h_mt|h_lm)(?![a-z])"
-)
+# Whole names only: "1-ter" and "neg_loss" turn the word in them round.
+_LOWER = re.compile(rf"{EPOCHS}|h_lm|h_mt|h?ter|wer|cer|(train_|valid_)?loss|perplexity|ppl|metricx(-?\d+)?")
+_HIGHER = re.compile(r"delta_valid_loss|(sp|sacre)bleu|chrf2(\+\+)?|meteor|bleurt|x?comet(kiwi)?(-?\d+)?")
 
 
-def lower_is_easier(metric: str) -> bool:
-    """By name, for imported metrics too. A fall in loss is not a loss."""
-    return metric == EPOCHS or (bool(_COSTS.search(metric)) and not metric.startswith("delta_"))
-
-
-def is_known(metric: str) -> bool:
-    """Whether we know which end is the easy one. For any other metric we assume the higher."""
-    return metric in (*get_args(Metric), "delta_valid_loss") or lower_is_easier(metric)
+def easier_end(metric: str, declared: Mapping[str, str]) -> str | None:
+    """Whether "higher" or "lower" is easier; None where neither analysis.easier nor a standard name tells."""
+    if metric in declared:
+        return declared[metric]
+    if _LOWER.fullmatch(metric) or metric in RATES:
+        return "lower"
+    return "higher" if metric in get_args(Metric) or _HIGHER.fullmatch(metric) else None
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,7 @@ class Primary:
         """This system's rows at this beam, and those of metrics that have no beam."""
         rows = table[table["system"].astype("str").fillna("") == self.system]
         at_beam = rows["beam"].fillna(-1) == self.beam
-        metrics = rows["metric"] if "metric" in rows else rows["system"]  # a table with a column a metric
-        return rows[at_beam | (rows["beam"].isna() & ~metrics.isin(metrics[at_beam]))]
+        return rows[at_beam | (rows["beam"].isna() & ~rows["metric"].isin(rows["metric"][at_beam]))]
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         rows = self.run_rows(table)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,7 +14,7 @@ from mtdifficulty.analysis.effects import Floats, Mask, fill_additively, involve
 Groups = tuple[tuple[int, ...], ...]
 
 _TIE = 1e-9
-_CELLS_AT_ONCE = 250_000  # stays in the processor's cache
+_CELLS_AT_ONCE = 50_000  # stays in the processor's cache
 _LEAST_KNOWN = 0.75
 
 
@@ -25,34 +26,72 @@ class PermutationTest:
     exact: bool
 
 
-def permutation_test(
-    predictor: Floats, outcomes: Floats, pairs: Mask, basis: Floats, permutations: int, seed: int
-) -> PermutationTest:
+def permutation_tests(
+    predictor: Floats, outcomes: Floats, pairs: Mask, bases: Sequence[Floats], permutations: int, seed: int
+) -> list[PermutationTest]:
     """The share of relabellings of the predictor's languages whose |r| is at least the observed one.
 
-    This is the Mantel, or quadratic assignment, test. `basis` is removed again after each relabelling.
-    `predictor` is a source × target matrix, and `outcomes` has a row an outcome and a column a pair.
+    This is the Mantel, or quadratic assignment, test, once for each basis, which is removed again after each
+    relabelling. `predictor` is a source × target matrix; `outcomes` has a row an outcome and a column a pair.
     """
     groups = exchangeable_groups(pairs, known_pairs(predictor))
     orders, exact = _relabellings(groups, len(pairs), permutations, seed)
     cells = fill_additively(predictor - predictor[pairs].mean()).ravel()
+    own = cells[pairs.ravel()]
     # The predictor is its own last outcome: its symmetries set the floor of p.
-    residuals = np.column_stack([remove(basis, values) for values in (*outcomes, cells[pairs.ravel()])])
-    against = np.hstack([residuals / np.linalg.norm(residuals, axis=0), basis])
+    measures = [
+        _strengths(own, [*outcomes, own], basis, _is_symmetric(basis, pairs, groups)) for basis in bases
+    ]
+    observed = np.array([strengths(own[None]) for strengths in measures])
     sources, targets = np.nonzero(pairs)
-
-    def strengths(chunk: NDArray[np.intp]) -> Floats:
+    counts = np.zeros((len(bases), len(outcomes) + 1))
+    for chunk in np.array_split(orders, 1 + len(orders) * len(sources) // _CELLS_AT_ONCE):
         relabelled = cells.take((chunk * len(pairs))[:, sources] + chunk[:, targets])
-        products, fitted = np.split(relabelled @ against, [residuals.shape[1]], axis=1)
+        counts += (np.array([strengths(relabelled) for strengths in measures]) >= observed - _TIE).sum(axis=1)
+    shares = np.maximum(counts, 1) / len(orders)
+    return [PermutationTest(p[:-1], float(p[-1]), len(orders), exact) for p in shares]
+
+
+def _strengths(
+    predictor: Floats, outcomes: Sequence[Floats], basis: Floats, symmetric: bool
+) -> Callable[[Floats], Floats]:
+    """From relabelled predictors, a row each, to their |r| with each outcome once the basis is removed."""
+    residuals = np.column_stack([remove(basis, values) for values in outcomes])
+    lengths = np.linalg.norm(residuals, axis=0)
+    residuals /= np.where(lengths, lengths, np.inf)
+    if symmetric:  # every relabelling leaves a residual of one length, so the basis need not be fitted again
+        residuals /= np.linalg.norm(remove(basis, predictor)) or np.inf
+        return lambda relabelled: np.abs(relabelled @ residuals)
+    against = np.hstack([residuals, basis])
+
+    def strengths(relabelled: Floats) -> Floats:
+        products, fitted = np.split(relabelled @ against, [len(outcomes)], axis=1)
         total = np.einsum("ij,ij->i", relabelled, relabelled)
         left = total - np.einsum("ij,ij->i", fitted, fitted)
         return np.abs(products) / np.sqrt(np.where(left > 1e-14 * total, left, np.inf))[:, None]
 
-    observed = strengths(orders[:1])
-    chunks = np.array_split(orders, 1 + len(orders) * len(sources) // _CELLS_AT_ONCE)
-    shares = np.sum([(strengths(chunk) >= observed - _TIE).sum(axis=0) for chunk in chunks], axis=0)
-    shares = np.maximum(shares, 1) / len(orders)
-    return PermutationTest(shares[:-1], float(shares[-1]), len(orders), exact)
+    return strengths
+
+
+def _is_symmetric(basis: Floats, pairs: Mask, groups: Groups) -> bool:
+    """Whether relabelling maps the pairs, and what the basis can fit, onto themselves.
+
+    Swaps with a group's first language generate all relabellings, and one random fit stands for all fits.
+    """
+    fit = np.zeros(pairs.shape)
+    fit[pairs] = basis @ np.random.default_rng(0).normal(size=basis.shape[1])
+    return all(
+        np.array_equal(_swapped(pairs, first, other), pairs)
+        and not remove(basis, _swapped(fit, first, other)[pairs]).any()
+        for first, *others in groups
+        for other in others
+    )
+
+
+def _swapped(matrix: np.ndarray, one: int, other: int) -> np.ndarray:
+    order = np.arange(len(matrix))
+    order[[one, other]] = other, one
+    return matrix[np.ix_(order, order)]
 
 
 def exchangeable_groups(pairs: Mask, predictor_known: Mask) -> Groups:
@@ -67,9 +106,7 @@ def exchangeable_groups(pairs: Mask, predictor_known: Mask) -> Groups:
     def alike(one: int, other: int) -> bool:
         if by_role:
             return bool(is_source[one] == is_source[other] and is_target[one] == is_target[other])
-        order = np.arange(len(pairs))
-        order[[one, other]] = other, one
-        return np.array_equal(pairs[np.ix_(order, order)], pairs)
+        return np.array_equal(_swapped(pairs, one, other), pairs)
 
     groups: dict[int, list[int]] = {}
     for language in involved(pairs):
@@ -95,7 +132,7 @@ def _relabellings(groups: Groups, size: int, permutations: int, seed: int) -> tu
 
 
 def holm(p: Floats) -> Floats:
-    """Holm's step-down correction over the p-values that exist."""
+    """Holm's step-down correction over the p-values that exist. statsmodels' would count NaN as a test."""
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     corrected = np.full(len(p), np.nan)
     corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mtdifficulty.analysis import property_correlations, property_regression
 from mtdifficulty.analysis.beams import PROBABILITY_GAIN
+from mtdifficulty.analysis.cluster_jackknife import CLUSTERS
 from mtdifficulty.analysis.outcomes import DIRECTION
 from mtdifficulty.config.properties import COVERED, LOG, SAME_SCRIPT, SOURCE
 from mtdifficulty.languages import lookup
@@ -44,8 +45,9 @@ def analyse(
             data = values.merge(rows[[*DIRECTION, "value"]], how="left")
             why = notes.assign(value=np.where(data["value"].isna(), "the system has no such score", ""))
             for source, part in data.dropna(subset="value").groupby(SOURCE, sort=False):
+                arrays = {name: part[name].to_numpy() for name in ("value", *names, *CLUSTERS)}
                 correlations += [
-                    key | {SOURCE: source, "property": name} | property_correlations.spearman(part, name)
+                    key | {SOURCE: source, "property": name} | property_correlations.spearman(arrays, name)
                     for name in names
                 ]
             coverage += [key | row for name in names for row in _coverage(name, data, why, [name])]

@@ -5,27 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from statsmodels.regression.linear_model import OLS
 
-from mtdifficulty.analysis.cluster_jackknife import cluster_jackknife
+from mtdifficulty.analysis.cluster_jackknife import CLUSTERS, cluster_jackknife
 from mtdifficulty.analysis.effects import Floats
 from mtdifficulty.config.properties import SOURCE
 
-CLUSTERS = {"target": "targets", "genus": "genera"}  # each with the column that counts them
 COLUMNS = [
-    *(
-        "term",
-        "level",
-        "reference",
-        "n",
-        "coefficient",
-        "se_target",
-        "p_target",
-        "targets",
-        "se_genus",
-        "p_genus",
-    ),
-    *("genera", "se", "f", "df", "p", "lr", "p_lr", "adjusted_r2", "note"),
+    *("term", "level", "reference", "n", "coefficient", "se_target", "p_target", "targets"),
+    *("se_genus", "p_genus", "genera", "se", "f", "df", "p", "lr", "p_lr", "adjusted_r2", "note"),
 ]
 _LEAST_TARGETS = 3
 
@@ -74,6 +61,8 @@ def regress(data: pd.DataFrame, terms: Sequence[str], reference: str | None) -> 
 
     F is of type II: the term is dropped from the whole model. LR and adjusted R² add the terms in order.
     """
+    from statsmodels.regression.linear_model import OLS  # a second, which the report need not pay
+
     y = data["value"].to_numpy(float)
     parts = {term: columns_of(data[term], reference) for term in terms}
     design: Floats = np.hstack([np.ones((len(y), 1)), *parts.values()])

@@ -11,8 +11,8 @@ from mtdifficulty.analysis.effects import (
     Floats,
     Mask,
     as_matrix,
-    effect_columns,
     effects_basis,
+    fit_effects,
     involved,
     known_pairs,
     languages_in,
@@ -23,7 +23,7 @@ from mtdifficulty.analysis.effects import (
     without_language,
 )
 from mtdifficulty.analysis.outcomes import EPOCHS
-from mtdifficulty.analysis.permutation import permutation_test
+from mtdifficulty.analysis.permutation import permutation_tests
 from mtdifficulty.config.measures import Analysis
 
 COLUMNS = [
@@ -107,7 +107,7 @@ def _coefficients(
             "partial_r2": explained,
         }
         if remove(others, y).any():
-            test = permutation_test(own, y[None], pairs, others, settings.permutations, settings.seed)
+            (test,) = permutation_tests(own, y[None], pairs, [others], settings.permutations, settings.seed)
             row |= {"p_permutation": test.p[0], "smallest_p": test.smallest_p}
         else:
             row |= {"p_naive": np.nan, "note": "the other predictors leave nothing to explain"}
@@ -142,8 +142,7 @@ def held_out_errors(
     errors: dict[str, float] = {"n": int(test.sum())}
     for suffix, explained in ("", np.tensordot(coefficients, predictors, 1)), ("_baseline", 0):
         rest = outcome - explained
-        effects = np.linalg.lstsq(effect_columns(train), rest[train], rcond=1e-9)[0]
-        as_source, as_target = np.split(effects, 2)
+        as_source, as_target = fit_effects(rest, train)
         as_source[language] = as_source[train.any(axis=1)].mean()
         as_target[language] = as_target[train.any(axis=0)].mean()
         missed = pd.Series((rest - as_source[:, None] - as_target)[test])

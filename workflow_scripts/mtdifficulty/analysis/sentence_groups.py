@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 
 from mtdifficulty.analysis.effects import Floats
+from mtdifficulty.analysis.intervals import percentile_interval
 from mtdifficulty.analysis.outcomes import DIRECTION, Primary
 from mtdifficulty.analysis.permutation import holm
+from mtdifficulty.analysis.row_scores import RowScores
 from mtdifficulty.config.measures import Analysis
 
 DRAWS = 2000
+_DRAWS_AT_ONCE = 50
 _DIFFERENCE = ["difference", "low", "high", "too_few", "note"]
 INDICATOR_COLUMNS = ["source", "indicator", "target", "metric", "sentences", "others", *_DIFFERENCE]
 SUMMARY_COLUMNS = [
@@ -26,11 +29,17 @@ ORIGINAL_COLUMNS = [
 SENTENCE_METRICS = ("chrf", "chrf_order2", "chrf++", "bleu", "bertscore", "comet")
 
 
-def sentence_scores(sentences: pd.DataFrame, primary: Primary) -> dict[str, pd.DataFrame]:
-    """For each metric, a row a test sentence and a column a direction, averaged over seeds."""
-    rows = primary.run_rows(sentences)
-    present = [metric for metric in SENTENCE_METRICS if metric in rows and rows[metric].notna().any()]
-    return {m: rows.pivot_table(m, index="row", columns=DIRECTION).dropna() for m in present}
+def sentence_scores(sentences: RowScores, primary: Primary) -> dict[str, pd.DataFrame]:
+    """For each metric of the primary run, a row a test sentence and a column a direction."""
+    runs = {key[:2] for key in sentences}
+    run = (primary.system, primary.beam if (primary.system, primary.beam) in runs else None)
+    own = {key[2:]: metrics for key, metrics in sentences.items() if key[:2] == run}
+    tables = {}
+    for metric in SENTENCE_METRICS:
+        columns = {pair: pd.Series(own[pair][metric]) for pair in sorted(own) if metric in own[pair]}
+        if known := {pair: column for pair, column in columns.items() if column.notna().any()}:
+            tables[metric] = pd.DataFrame(known).dropna()
+    return tables
 
 
 def resampled_means(scores: Floats, random: np.random.Generator) -> Floats:
@@ -39,8 +48,11 @@ def resampled_means(scores: Floats, random: np.random.Generator) -> Floats:
     The spread is widened by √(n/(n − 1)), as the plain bootstrap is too narrow on few rows.
     """
     n, means = len(scores), scores.mean(axis=0)
-    counts = random.multinomial(n, np.full(n, 1 / n), size=DRAWS)
-    return means + counts @ (scores - means) / np.sqrt(n * max(n - 1, 1))
+    centred, sums = scores - means, []
+    for _ in range(DRAWS // _DRAWS_AT_ONCE):
+        drawn = random.integers(n, size=(_DRAWS_AT_ONCE, n)) + n * np.arange(_DRAWS_AT_ONCE)[:, None]
+        sums.append(np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape) @ centred)
+    return means + np.vstack(sums) / np.sqrt(n * max(n - 1, 1))
 
 
 def indicator_differences(
@@ -103,7 +115,7 @@ def _compare_groups(
 def _interval(difference: float, draws: Floats, smaller_group: int, alpha: float) -> dict[str, Any]:
     if smaller_group < 2:
         return {"difference": difference, "note": "one sentence gives no interval"}
-    low, high = np.quantile(draws, [alpha / 2, 1 - alpha / 2])
+    low, high = percentile_interval(draws, alpha)
     return {"difference": difference, "low": low, "high": high}
 
 
@@ -121,16 +133,19 @@ def original_language_differences(
     rows = []
     for metric, table in scores.items():
         random = np.random.default_rng(settings.seed)
-        groups = {code: part.to_numpy() for code, part in table.groupby(originals.reindex(table.index))}
-        means = {code: part.mean(axis=0) for code, part in groups.items()}
-        draws = {code: resampled_means(part, random) for code, part in groups.items()}
-        usable = [
-            (s, t, i) for i, (s, t) in enumerate(list[Any](table.columns)) if s in groups and t in groups
-        ]
-        for names, chosen in [*((d[:2], [d]) for d in usable), *([((None, None), usable)] if usable else [])]:
-            counts = [sum(len(groups[code]) for code in {d[side] for d in chosen}) for side in (0, 1)]
-            before, after = np.mean([(means[s][i], means[t][i]) for s, t, i in chosen], axis=0)
-            resampled = np.mean([draws[t][:, i] - draws[s][:, i] for s, t, i in chosen], axis=0)
+        groups = dict(list[Any](table.groupby(originals.reindex(table.index))))
+        usable = [pair for pair in list[Any](table.columns) if set(pair) <= groups.keys()]
+        # A row's original language matters only to the directions from and into it.
+        means, draws = {}, {}
+        for code, part in groups.items():
+            if pairs := [pair for pair in usable if code in pair]:
+                values, keys = part[pairs].to_numpy(), [(pair, code) for pair in pairs]
+                means |= dict(zip(keys, values.mean(axis=0), strict=True))
+                draws |= dict(zip(keys, resampled_means(values, random).T, strict=True))
+        for names, chosen in [*((pair, [pair]) for pair in usable), *[((None, None), usable)] * bool(usable)]:
+            counts = [sum(len(groups[code]) for code in set(side)) for side in zip(*chosen, strict=True)]
+            before, after = np.mean([[means[pair, code] for code in pair] for pair in chosen], axis=0)
+            resampled = np.mean([draws[pair, pair[1]] - draws[pair, pair[0]] for pair in chosen], axis=0)
             row = dict(zip(ORIGINAL_COLUMNS, (*names, metric, *counts, before, after), strict=False))
             row["too_few"] = min(counts) < min_sentences
             rows.append(row | _interval(after - before, resampled, min(counts), settings.alpha))

@@ -110,11 +110,14 @@ def relate_to_similarity(
 @click.option("--alpha", type=float, required=True)
 @_tables
 def estimate_intervals(scores: Path, resamples: Path, alpha: float, tables: Path) -> None:
-    """Intervals on scores and on gains, and each target's easiest and hardest source."""
+    """Intervals on scores and on gains, and each target's highest and lowest source."""
     from mtdifficulty.analysis import intervals
+    from mtdifficulty.analysis.row_scores import mean_over_seeds, read_in_parts
     from mtdifficulty.files import read_result
 
-    estimates = intervals.estimate_scores(read_result(scores), read_result(resamples))
+    estimates = intervals.estimate_scores(
+        read_result(scores), mean_over_seeds(read_in_parts(resamples), "resample")
+    )
     write_tables(
         tables,
         intervals=intervals.score_intervals(estimates, alpha),
@@ -146,10 +149,13 @@ def compare_sentence_groups(
 
     from mtdifficulty.analysis import sentence_groups
     from mtdifficulty.analysis.outcomes import Primary
+    from mtdifficulty.analysis.row_scores import mean_over_seeds, read_in_parts
     from mtdifficulty.files import read_result
 
     leading = Primary.from_table(read_result(primary))
-    scores = sentence_groups.sentence_scores(read_result(sentences), leading)
+    scores = sentence_groups.sentence_scores(
+        mean_over_seeds(read_in_parts(sentences, leading.system), "row"), leading
+    )
     originals = read_result(meta)["original_language"] if meta else pd.Series(dtype=str)
     by_target, overall = sentence_groups.indicator_differences(
         scores, read_result(indicators), leading, min_sentences, settings

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mtdifficulty import UserError
-from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, Settings
+from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, STUDY_FILE, Settings
 
 if TYPE_CHECKING:
     from mtdifficulty.config.measures import WordOrder
@@ -58,7 +58,7 @@ def indicators(conllu: Path) -> None:
 
 
 @click.command()
-@click.option("--configfile", type=INPUT_FILE, help="The study; without it, the paper's.")
+@click.option("--configfile", type=STUDY_FILE, help="The study; without it, the paper's.")
 def plan(configfile: Path | None) -> None:
     """Show whether a study can answer its question, with no data, network or training."""
     from mtdifficulty.analysis.correlations import correlation_tests

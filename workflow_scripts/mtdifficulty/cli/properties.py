@@ -1,5 +1,6 @@
 """Language properties, and the analysis of Hirak et al."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -100,6 +101,7 @@ def gather_properties(
 @click.option("--properties", type=INPUT_FILE, required=True)
 @click.option("--genealogy", type=INPUT_FILE, required=True)
 @click.option("--beam", type=int, help="For systems that the settings give none.")
+@click.option("--easier", default="{}", help="analysis.easier, as JSON.")
 @click.option("--settings", type=Settings("properties.PropertyAnalysis"), required=True)
 @_tables
 def relate_to_properties(
@@ -108,6 +110,7 @@ def relate_to_properties(
     properties: Path,
     genealogy: Path,
     beam: int | None,
+    easier: str,
     settings: "PropertyAnalysis",
     tables: Path,
 ) -> None:
@@ -118,7 +121,8 @@ def relate_to_properties(
     from mtdifficulty.files import read_result
 
     all_scores = read_result(scores)
-    metric = beams.choose_metric(all_scores, settings.metric, Primary.from_table(read_result(primary)).metric)
+    leading = Primary.from_table(read_result(primary))
+    metric = beams.choose_metric(all_scores, settings.metric, leading.metric, json.loads(easier))
     outcomes = beams.outcomes(all_scores, metric, settings, beam)
     correlations, regressions, coverage = analyse(
         outcomes, read_result(properties), read_result(genealogy), settings.terms, settings.reference

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import regex
-from icu4py.breakers import WordBreaker
 
 _DELETED = regex.compile(r"[\p{Nd}\-\u2010\u2011\u00ad]")
 _BETWEEN_WORDS = regex.compile(r"[^\p{L}\p{M}\u200c\u200d]+")
@@ -16,6 +15,8 @@ def words(sentences: Sequence[str]) -> list[str]:
 
     ICU's dictionaries segment Chinese, Japanese, Thai, Lao, Khmer and Burmese.
     """
+    from icu4py.breakers import WordBreaker  # an extra, which treebanks do without
+
     text = _BETWEEN_WORDS.sub(" ", _DELETED.sub("", " ".join(sentences).lower()))
     return [word for piece in WordBreaker(text, "en") if (word := piece.strip(" \u200c\u200d"))]
 

@@ -7,13 +7,13 @@ import pandas as pd
 
 from mtdifficulty import languages
 from mtdifficulty.analysis.correlations import NOT_SHOWN, RELATED, TOO_COARSE, TOO_FEW, UNTESTABLE
-from mtdifficulty.analysis.outcomes import is_known, lower_is_easier
-from mtdifficulty.config.measures import Measure
+from mtdifficulty.config.measures import Measure, Metric
 from mtdifficulty.report.property_findings import property_findings
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.sections import finetuning
 from mtdifficulty.report.sections.indicators import why_no_indicators
 from mtdifficulty.report.wording import (
+    about_easy_end,
     count,
     digits_for,
     label,
@@ -33,6 +33,7 @@ def findings(results: Results) -> dict[str, list[str]]:
     return answers | {
         "Do directions differ in difficulty?": [
             *_differences(results),
+            *_easy_end(results),
             *_easiest(results),
             *_copying(results),
         ],
@@ -79,12 +80,18 @@ def _gaps_within_targets(scores: pd.DataFrame) -> pd.Series:
     return (values.max() - values.min())[values.size() > 1]
 
 
+def _easy_end(results: Results) -> list[str]:
+    metric = results.primary.metric
+    return [] if metric in get_args(Metric) else [about_easy_end(metric, results.easier(metric))]
+
+
 def _easiest(results: Results) -> list[str]:
-    best = results.of("extreme_sources").query("end == 'easiest'")
+    (end, easiest), _ = results.extremes(results.primary.metric).items()
+    best = results.of("extreme_sources").loc[lambda t: t["end"] == end]
     if best.empty:
         return []
     if best["over"].isna().all():
-        return ["These scores have no intervals, so no source is marked as the easiest."]
+        return [f"These scores have no intervals, so no source is marked as the {easiest}."]
     noise = f"the noise of {max(best['over'].dropna(), key=len)}"
     clear = best[best["clear"]]
     clear = clear.sort_values("target", key=lambda codes: codes.map(results.study.languages.index))
@@ -94,10 +101,10 @@ def _easiest(results: Results) -> list[str]:
         for s, t in winners[:8]
     )
     pairs += "; and others" * (len(winners) > 8)
-    said = [f"For no target is one source the easiest beyond {noise}."]
+    said = [f"For no target is one source the {easiest} beyond {noise}."]
     if len(clear):
         said = [
-            f"For {len(clear)} of {count(len(best), 'target')}, one source is the easiest beyond {noise}: "
+            f"For {len(clear)} of {count(len(best), 'target')}, one source is the {easiest} beyond {noise}: "
             f"{pairs}."
         ]
     trained = [*results.study.systems_of("scratch"), *results.study.systems_of("finetuned")]
@@ -164,8 +171,8 @@ def _measures(results: Results) -> list[str]:
 def _related(results: Results, related: pd.DataFrame, tested: int) -> list[str]:
     metric = results.primary.metric
     rising = related["r_adjusted"] > 0
-    up, down = ("worse", "better") if lower_is_easier(metric) else ("better", "worse")
-    up, down = (up, down) if is_known(metric) else ("higher", "lower")
+    ways = {"higher": ("better", "worse"), "lower": ("worse", "better"), None: ("higher", "lower")}
+    up, down = ways[results.easier(metric)]
     # A user's own measure may as well be a distance.
     ours = related["measure"].isin(get_args(Measure))
     correction = f", and correcting for {tested} measures" if tested > 1 else ""

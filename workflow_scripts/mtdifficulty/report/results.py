@@ -10,7 +10,7 @@ import pandas as pd
 
 from mtdifficulty import WORKFLOW
 from mtdifficulty.analysis.correlations import EXPLORATORY_MEASURES
-from mtdifficulty.analysis.outcomes import Primary
+from mtdifficulty.analysis.outcomes import Primary, easier_end
 from mtdifficulty.config.study import Study
 from mtdifficulty.downloads import checksum
 from mtdifficulty.files import read_lines, read_result, read_text
@@ -65,6 +65,17 @@ class Results:
         """A table's rows for the primary system and one metric, by default the primary one."""
         rows = self.primary.run_rows(self[table])
         return rows[rows["metric"] == (metric or self.primary.metric)]
+
+    def easier(self, metric: str) -> str | None:
+        return easier_end(metric, self.study.analysis.easier)
+
+    def extremes(self, metric: str) -> dict[str, str]:
+        """What to call each `end` of extreme_sources.csv, the easy one first where that is known."""
+        return {
+            "higher": {"highest": "easiest", "lowest": "hardest"},
+            "lower": {"lowest": "easiest", "highest": "hardest"},
+            None: {"highest": "highest", "lowest": "lowest"},
+        }[self.easier(metric)]
 
     def in_order(self, codes: pd.Series) -> list[str]:
         present = set(codes)

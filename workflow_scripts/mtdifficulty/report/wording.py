@@ -52,6 +52,14 @@ def title(name: str) -> str:
     return text if text.startswith("chrF") else text[:1].upper() + text[1:]
 
 
+def about_easy_end(metric: str, easier: str | None) -> str:
+    if easier:
+        return f"{easier.capitalize()} {label(metric)} is taken as easier."
+    return (
+        f"Whether a higher {label(metric)} is easier or harder is not known here; say it in analysis.easier."
+    )
+
+
 def file_name(name: str) -> str:
     """Safe in any path and LaTeX label, and different for different names."""
     if re.fullmatch(r"[a-z0-9_+]{1,60}", name):

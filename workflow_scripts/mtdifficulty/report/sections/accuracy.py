@@ -1,7 +1,7 @@
 """The score matrices, the copy baseline and the outputs' faults."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
@@ -11,15 +11,14 @@ from mtdifficulty.analysis.outcomes import (
     EPOCHS,
     RATES,
     RUN,
-    is_known,
-    lower_is_easier,
     over_seeds,
 )
+from mtdifficulty.config.measures import Metric
 from mtdifficulty.config.study import COPY
 from mtdifficulty.report.blocks import Block, Cell, Folded, Heading, Section, Table
 from mtdifficulty.report.cells import by_direction, figure, with_interval
 from mtdifficulty.report.results import Results
-from mtdifficulty.report.wording import digits_for, file_name, label, percent, title
+from mtdifficulty.report.wording import about_easy_end, digits_for, file_name, label, percent, title
 
 EFFORT_METRICS = (EPOCHS, "delta_loss", "delta_valid_loss", "xmi")
 
@@ -28,7 +27,8 @@ def section(results: Results) -> Section:
     first, *others = results.metrics
     blocks: list[Block] = [
         "Compare the sources of one target: scores into it share their references, and scores into different "
-        "targets do not compare. Darker cells are the easier sources of their target.",
+        f"targets do not compare. A darker cell is {'easier' if results.easier(first) else 'higher'} than "
+        "the others of its target.",
         score_matrix(results, first, "Table 2"),
     ]
     for row in results["variance_shares"].dropna(subset="pair_share").to_dict("records"):
@@ -52,9 +52,11 @@ def score_matrix(results: Results, metric: str, counterpart: str = "", about: st
     rows = results.of("intervals", metric)
     digits = digits_for(rows["value"])
     extremes = results.of("extreme_sources", metric)
-    clear = extremes[extremes["clear"].astype(bool)].set_index(DIRECTION)["end"].to_dict()
+    ends = results.extremes(metric)
+    best, worst = ends.values()
+    clear = extremes[extremes["clear"].astype(bool)].set_index(DIRECTION)["end"].map(ends).to_dict()
     in_target = rows.groupby("target")["value"]
-    ease = (in_target.rank(ascending=not lower_is_easier(metric)) - 1) / (
+    ease = (in_target.rank(ascending=results.easier(metric) != "lower") - 1) / (
         in_target.transform("size") - 1
     ).clip(lower=1)
     shaded = metric not in DIAGNOSTICS and ease.any()
@@ -64,11 +66,11 @@ def score_matrix(results: Results, metric: str, counterpart: str = "", about: st
         plain = with_interval(row.value, row.low, row.high, digits)
         if end:
             plain = replace(plain, values_below={**plain.values_below, end: 1})
-        return replace(plain, bold=end == "easiest", underlined=end == "hardest", shade=row.ease * shaded)
+        return replace(plain, bold=end == best, underlined=end == worst, shade=row.ease * shaded)
 
     caption = [about or f"{title(metric)} by source and target."]
-    if shaded and (lower_is_easier(metric) or not is_known(metric)) and not about:
-        caption.append(f"{'Lower' if lower_is_easier(metric) else 'Higher'} is taken as easier.")
+    if shaded and not about and metric not in get_args(Metric):
+        caption.append(about_easy_end(metric, results.easier(metric)))
     if rows["over"].notna().any():
         caption.append(
             f"Below each score is its {results.confidence} interval over "
@@ -76,11 +78,11 @@ def score_matrix(results: Results, metric: str, counterpart: str = "", about: st
         )
         if len(extremes):
             caption.append(
-                "A target's easiest source is bold and its hardest underlined, where it differs from every "
+                f"A target's {best} source is bold and its {worst} underlined, where it differs from every "
                 "other source beyond that noise."
             )
     elif len(extremes):
-        caption.append("These values have no intervals, so no source is marked as the easiest.")
+        caption.append(f"These values have no intervals, so no source is marked as the {best}.")
     return Table(
         f"scores_{file_name(metric)}",
         " ".join(caption),
