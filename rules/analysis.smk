@@ -40,7 +40,7 @@ rule relate_to_similarity:
         metrics=" ".join(STUDY.scoring.metrics),
         imported=" ".join(STUDY.systems_of("scores")),
         beam=STUDY.decoding.beams[0],
-        settings=STUDY.analysis.model_dump_json(),
+        settings=lambda wildcards: STUDY.analysis.model_dump_json(),
     shell:
         "{STEP} relate-to-similarity --scores {input.scores:q} --similarity {input.similarity:q}"
         " --systems {params.systems:q} --metrics {params.metrics:q} --beam {params.beam}"
@@ -61,7 +61,7 @@ rule estimate_intervals:
         mem_mb=growing(2000),
         runtime=growing(20),
     params:
-        version=1,
+        version=2,
         tables=subpath(output[0], parent=True),
         alpha=STUDY.analysis.alpha,
     shell:
@@ -85,11 +85,11 @@ rule compare_sentence_groups:
         mem_mb=growing(2000),
         runtime=growing(20),
     params:
-        version=1,
+        version=2,
         tables=subpath(output[0], parent=True),
         meta="--meta" if STUDY.corpus else "",
         min_sentences=STUDY.indicators.min_sentences,
-        settings=STUDY.analysis.model_dump_json(),
+        settings=lambda wildcards: STUDY.analysis.model_dump_json(),
     shell:
         "{STEP} compare-sentence-groups --primary {input.primary:q} --sentences {input.sentences:q}"
         " --indicators {input.indicators:q} {params.meta} {input.meta:q} --min-sentences {params.min_sentences}"

@@ -1,28 +1,50 @@
+import json
+import os
 import re
 import shlex
 import shutil
 import sys
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
-from snakemake.exceptions import IncompleteCheckpointException, WorkflowError
+from snakemake.exceptions import IncompleteCheckpointException
 from snakemake.io import checkpoint_target
 
 from mtdifficulty import WORKFLOW, UserError, downloads
-from mtdifficulty.config import load_study
-from mtdifficulty.config.record import record_settings
-from mtdifficulty.slurm import resubmit_preempted_jobs
+from mtdifficulty.config import load_study, read_config, record
+from mtdifficulty.extras import require_extras
+from mtdifficulty.files import RUN_VARIABLE
+from mtdifficulty.supervision import own_files, slurm, snakemake_gaps, sole_run
 
-try:
-    STUDY = load_study(config)
-except UserError as error:
-    raise WorkflowError(str(error)) from None
+
+@contextmanager
+def plain_errors():
+    """Snakemake would wrap any other exception in a traceback."""
+    try:
+        yield
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+
+
+with plain_errors():
+    if workflow.is_main_process or RUN_VARIABLE not in os.environ:
+        for path in workflow.overwrite_configfiles:
+            read_config(Path(path))
+        STUDY = load_study(config)
+    else:
+        STUDY = sole_run.study_of_this_run()
+    require_extras(STUDY)
 
 OUT = f"results/{STUDY.name}"
 TABLES = f"{OUT}/tables"
 LOGS = f"{OUT}/logs"
-CACHE = downloads.cache_folder(STUDY.cache)
+LINKS = f"{OUT}/downloads"  # to the cache
+SETTINGS = Path(OUT, "settings.json")
 # Kept out of params, like all that depends on the machine, so that another machine reruns nothing.
-STEP = f"{shlex.quote(sys.executable)} -m mtdifficulty step"
+PYTHON = f"{shlex.quote(sys.executable)} -P"  # -P: a user's own random.py is not imported
+STEP = f"{PYTHON} -m mtdifficulty step"
+CACHE = downloads.cache_folder(STUDY.cache)
 # Any stage may add to these.
 DOWNLOADED_FILES = []
 SCORE_PARTS = []  # gathered into scores.csv
@@ -45,20 +67,39 @@ wildcard_constraints:
 
 
 def is_kept_unrecorded(job):
-    """A finished result of this study, which Snakemake would keep without knowing its settings."""
-    finished = all(path.startswith(f"{OUT}/") and Path(path).exists() for path in job.output)
+    """A finished result, which Snakemake would keep without knowing its settings."""
+    finished = job.output and all(Path(path).exists() for path in job.output)
     return finished and workflow.dag.reason(job).no_metadata and not workflow.dag.needrun(job)
+
+
+snakemake_gaps.rerun_unfinished_jobs()
+snakemake_gaps.keep_finished_models()
+if workflow.remote_exec:
+    slurm.start_jobs_with(PYTHON)
+
+with plain_errors():
+    record.read_record(SETTINGS)
+    # With a finished study from elsewhere there is nothing to be done, so onstart would not get to check.
+    if workflow.is_main_process and Path(OUT, "report.html").exists() and not sole_run.has_run_here(STUDY):
+        record.require_same_settings(STUDY, SETTINGS)
 
 
 onstart:
     if workflow.is_main_process:
-        resubmit_preempted_jobs()
-        try:
-            record_settings(
-                STUDY, Path(OUT, "settings.json"), any(map(is_kept_unrecorded, workflow.dag.jobs))
-            )
-        except UserError as error:
-            raise WorkflowError(str(error)) from None
+        with plain_errors():
+            if any(map(is_kept_unrecorded, workflow.dag.jobs)):
+                record.require_same_settings(STUDY, SETTINGS)
+            sole_run.begin_run(STUDY, Path(OUT))
+            record.write_record(STUDY, SETTINGS)
+        snakemake_gaps.forget_forced_models(workflow)
+        if workflow.non_local_exec:
+            slurm.start_jobs_with(PYTHON)
+            slurm.resubmit_preempted_jobs()
+
+
+onerror:
+    for warning in sole_run.full_disks(Path(OUT), CACHE):
+        print(warning, file=sys.stderr)
 
 
 def growing(first):
@@ -66,32 +107,66 @@ def growing(first):
     return lambda wildcards, attempt: first * 2 ** (attempt - 1)
 
 
+def repeated(option, *columns):
+    """An option once for each row of these columns, as words of a command."""
+    return [str(word) for row in zip(*columns, strict=True) for word in (option, *row)]
+
+
+def untracked(value):
+    """A param that depends on the machine. Snakemake does not watch one that is a function of the output."""
+    return lambda wildcards, output: value
+
+
+def cache_entry(wildcards, output):
+    """What a rule's output in LINKS is to point to."""
+    return CACHE / Path(output[0]).relative_to(LINKS)
+
+
+@plain_errors()
 def local_path(source):
-    return str(Path(source).expanduser())
+    return own_files.checked_path(STUDY, source)
+
+
+def linked(entry):
+    """The study's link to this entry of the cache."""
+    DOWNLOADED_FILES.append(f"{LINKS}/{entry}")
+    return DOWNLOADED_FILES[-1]
 
 
 def fetched(source, sha256=None):
-    """Where a URL lands in the cache, or a local path as it is."""
+    """Where the study finds a URL's file, or a local path as it is."""
     if not downloads.is_remote(source):
         return local_path(source)
     name = downloads.cache_name(source, sha256)
     REMOTE_SOURCES[name] = (source, sha256 or "")
-    DOWNLOADED_FILES.append(f"{CACHE}/files/{name}")
-    return DOWNLOADED_FILES[-1]
+    return linked(f"files/{name}")
 
 
-def fetched_model(name):
-    """Where a hub model lands in the cache, or a local folder as it is."""
+def fetched_model(name, suffix=""):
+    """Where the study finds a hub model, or a local folder as it is."""
     if Path(local_path(name)).exists() or not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name):
         return local_path(name)
-    DOWNLOADED_FILES.append(f"{CACHE}/models/" + "--".join(Path(name).parts))
-    return DOWNLOADED_FILES[-1]
+    return linked("models/" + "--".join(Path(name).parts) + suffix)
 
 
-def files_in(source):
-    """A folder's files, since editing one leaves the folder's own time as it was; or else the path."""
-    found = [path for path in Path(source).rglob("*") if path.is_file() and not path.name.startswith(".")]
-    return sorted(map(str, found)) or [source]
+@cache
+@plain_errors()
+def source_files(*sources):
+    """For an input function: the files behind these results of `fetched` or `local_path`."""
+    return [
+        path
+        for source in sources
+        for path in (
+            [source] if source in DOWNLOADED_FILES else own_files.listed_files(STUDY, source, Path(OUT))
+        )
+    ]
+
+
+@cache
+def source_content(*sources):
+    """For params: Snakemake overlooks a file that was replaced by an older one, as `mv` and `tar` do."""
+    own = [Path(source) for source in sources if source not in DOWNLOADED_FILES]
+    return [own_files.content(path) for path in own if path.exists()]
 
 
 def split_file(split, language):

@@ -1,6 +1,3 @@
-include: "corpus_helpers.smk"
-
-
 CORPUS_FILES = []
 
 if STUDY.corpus is not None:
@@ -19,7 +16,7 @@ if STUDY.corpus is not None:
 
         rule align_costep:
             input:
-                source_files(CORPUS_SOURCE),
+                lambda wildcards: source_files(CORPUS_SOURCE),
             output:
                 directory(ALIGNED_COSTEP[0]),
             log:
@@ -38,12 +35,12 @@ if STUDY.corpus is not None:
                 aligner=STUDY.preparation.aligner,
             shell:
                 "{STEP} align-costep --languages {params.languages:q} --originals {params.originals:q}"
-                " --aligner {params.aligner} --sha256={params.sha256:q} --threads {threads} --output {output:q}"
+                " --aligner {params.aligner:q} --sha256={params.sha256:q} --threads {threads} --output {output:q}"
                 " -- {params.source:q} > {log:q} 2>&1"
 
     checkpoint split_corpus:
         input:
-            source=source_files(CORPUS_SOURCE),
+            source=lambda wildcards: source_files(CORPUS_SOURCE),
             aligned=ALIGNED_COSTEP,
         output:
             CORPUS_FILES,
@@ -58,14 +55,12 @@ if STUDY.corpus is not None:
             version=1,
             source=lambda wildcards: CORPUS_SOURCE,
             content=lambda wildcards: source_content(CORPUS_SOURCE),
-            aligned=lambda wildcards, input: " ".join(
-                f"--aligned {shlex.quote(path)}" for path in input.aligned
-            ),
+            aligned=lambda wildcards, input: repeated("--aligned", input.aligned),
             languages=sorted(STUDY.languages),
             corpus=lambda wildcards: STUDY.corpus.model_dump_json(),
-            seed=STUDY.preparation.seed,
+            seed=f"--seed={STUDY.preparation.seed}",
             trains=bool(STUDY.systems_of("scratch")),
             folder=lambda wildcards, output: str(Path(output[0]).parent),
         shell:
-            "{STEP} split-corpus --corpus {params.corpus:q} --seed {params.seed} --trains {params.trains}"
-            " {params.aligned} --output {params.folder:q} -- {params.source:q} {params.languages:q} > {log:q} 2>&1"
+            "{STEP} split-corpus --corpus {params.corpus:q} {params.seed} --trains {params.trains}"
+            " {params.aligned:q} --output {params.folder:q} -- {params.source:q} {params.languages:q} > {log:q} 2>&1"

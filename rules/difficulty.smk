@@ -36,7 +36,7 @@ rule import_translations:
 
 rule import_scores:
     input:
-        imported_source,
+        lambda wildcards: source_files(imported_source(wildcards)),
     output:
         f"{SCORES}/{{system}}/imported.csv",
     log:
@@ -74,7 +74,7 @@ rule score_surface:
         corpus=corpus_folder,
         resamples=STUDY.scoring.resamples,
     shell:
-        "{STEP} score-surface {params.sources} --target {wildcards.target} --translations {input.translations:q}"
+        "{STEP} score-surface {params.sources:q} --target {wildcards.target:q} --translations {input.translations:q}"
         " --corpus {params.corpus:q} --resamples {params.resamples} --output {output:q} > {log:q} 2>&1"
 
 
@@ -106,7 +106,7 @@ rule bertscore:
     input:
         all_test_sets,
         run_translations,
-        model_inputs(BERTSCORE_MODEL) if BERTSCORE_RUNS else [],
+        lambda wildcards: source_files(BERTSCORE_MODEL),
     output:
         directory(f"{SCORES}/{{run}}/bertscore"),
     log:
@@ -120,6 +120,7 @@ rule bertscore:
         version=2,
         directions=run_directions,
         model=lambda wildcards: BERTSCORE_MODEL,
+        content=lambda wildcards: source_content(BERTSCORE_MODEL),
         settings=lambda wildcards: STUDY.scoring.bertscore.model_dump_json(),
         corpus=corpus_folder,
         resamples=STUDY.scoring.resamples,
@@ -128,13 +129,13 @@ rule bertscore:
     shell:
         "{STEP} bertscore --directions {params.directions:q} --translations {params.translations:q}"
         " --corpus {params.corpus:q} --model {params.model:q} --settings {params.settings:q}"
-        " --resamples {params.resamples} --precision {params.precision} --output {output:q}"
+        " --resamples {params.resamples} --precision {params.precision:q} --output {output:q}"
         " {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule download_comet_model:
     input:
-        COMET_FILES,
+        lambda wildcards: source_files(*COMET_FOLDERS),
     output:
         directory(COMET_MODEL),
     log:
@@ -146,10 +147,14 @@ rule download_comet_model:
     resources:
         mem_mb=2000,
     params:
-        script=COMET_SCRIPT,
+        script=untracked(COMET_SCRIPT),
+        content=lambda wildcards: source_content(*COMET_FOLDERS),
         model=lambda wildcards: COMET_SOURCE,
+        entry=cache_entry,
+        folder=lambda wildcards: repeated("--made-from", COMET_FOLDERS),
     shell:
-        "python {params.script:q} fetch --model={params.model:q} --output {output:q} > {log:q} 2>&1"
+        "{STEP} cached {output:q} {params.entry:q} {params.folder:q} --"
+        " python {params.script:q} fetch --model={params.model:q} > {log:q} 2>&1"
 
 
 rule comet:
@@ -173,7 +178,8 @@ rule comet:
         directions=run_directions,
         translations=run_folder,
         corpus=corpus_folder,
-        script=COMET_SCRIPT,
+        script=untracked(COMET_SCRIPT),
+        content=lambda wildcards: source_content(*COMET_FOLDERS),
         resume=lambda wildcards: f"{SCORES}/.comet-resume",
     shell:
         "python {params.script:q} score --model {input.model:q} --directions {params.directions:q}"
@@ -224,7 +230,7 @@ rule xmi:
         folders=model_folders,
         resamples=STUDY.scoring.resamples,
     shell:
-        "{STEP} xmi {params.sources} --target {wildcards.target} --folders {params.folders:q} --output {output:q}"
+        "{STEP} xmi {params.sources:q} --target {wildcards.target:q} --folders {params.folders:q} --output {output:q}"
         " --resamples {params.resamples} {HARDWARE} {threads} > {log:q} 2>&1"
 
 

@@ -12,14 +12,12 @@ RUNS = DECODED_RUNS + HUB_RUNS + GIVEN_RUNS
 WHOLE_RUNS = HUB_RUNS + (GIVEN_RUNS if len(STUDY.target_languages) > 16 else [])
 # BERTScore compares within a language, so it says nothing of a copied source.
 BERTSCORE_RUNS = [run for run in RUNS if run != COPY and "bertscore" in STUDY.scoring.metrics]
-BERTSCORE_MODEL = fetched_model(STUDY.scoring.bertscore.model) if BERTSCORE_RUNS else []
+BERTSCORE_MODEL = fetched_model(STUDY.scoring.bertscore.model) if BERTSCORE_RUNS or WITH_BERTSCORE else None
 COMET_RUNS = [run for run in RUNS if run != COPY and "comet" in STUDY.scoring.metrics]
 COMET_SCRIPT = str(WORKFLOW / "envs" / "scripts" / "comet_score.py")
 COMET_SOURCE = local_path(STUDY.scoring.comet.model) if COMET_RUNS else ""
-COMET_FILES = files_in(COMET_SOURCE) if COMET_RUNS and Path(COMET_SOURCE).is_dir() else []
-COMET_MODEL = f"{CACHE}/comet/{cached_as(COMET_SOURCE)}"
-if COMET_RUNS:
-    DOWNLOADED_FILES.append(COMET_MODEL)
+COMET_FOLDERS = [COMET_SOURCE] if COMET_RUNS and Path(COMET_SOURCE).is_dir() else []
+COMET_MODEL = linked(f"comet/{cached_as(COMET_SOURCE)}") if COMET_RUNS else f"{LINKS}/comet/none"
 
 
 def translation_folder(run, target):
@@ -58,11 +56,11 @@ def imported_source(wildcards):
 
 
 def imported_translations(wildcards):
-    return [] if wildcards.system == COPY else files_in(imported_source(wildcards))
+    return [] if wildcards.system == COPY else source_files(imported_source(wildcards))
 
 
 def imported_content(wildcards):
-    return "" if wildcards.system == COPY else source_content(imported_source(wildcards))
+    return [] if wildcards.system == COPY else source_content(imported_source(wildcards))
 
 
 def imported_folder_option(wildcards):

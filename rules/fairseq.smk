@@ -27,7 +27,7 @@ rule train_fairseq:
         folder=output_folder,
     shell:
         "{STEP} train-fairseq --source {input.source_subwords:q} {input.source:q}"
-        " --target {input.target_subwords:q} {input.target:q} --language {wildcards.target}"
+        " --target {input.target_subwords:q} {input.target:q} --language {wildcards.target:q}"
         " --recipe {params.recipe:q} --seed {wildcards.seed} --version {params.version}"
         " --resume {params.folder:q}/.resume --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
@@ -55,5 +55,5 @@ rule translate_fairseq:
         sources=sources_into,
         folders=model_folders,
     shell:
-        "{STEP} translate-fairseq {params.sources} --target {wildcards.target} --folders {params.folders:q}"
+        "{STEP} translate-fairseq {params.sources:q} --target {wildcards.target:q} --folders {params.folders:q}"
         " --beam {wildcards.beam} --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"

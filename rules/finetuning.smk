@@ -25,10 +25,10 @@ FINETUNING_TABLES = expand(
 REPORT_TABLES += FINETUNING_TABLES if FINETUNED else []
 
 
-# The study keeps a copy of a hub model. Once made it has no rule, so another cache retrains nothing.
+# The study keeps a copy of a hub model. Once made it has no rule, so a later download retrains nothing.
 rule keep_pretrained:
     input:
-        f"{CACHE}/models/{{name}}",
+        f"{LINKS}/models/{{name}}",
     output:
         directory(f"{KEPT}/{{name}}"),
     log:
@@ -61,11 +61,12 @@ rule split_pair_corpus:
     params:
         version=1,
         source=pair_source,
+        content=lambda wildcards: source_content(pair_source(wildcards)),
         languages=pair_languages,
         corpus=lambda wildcards: FINETUNED[wildcards.system].corpora[wildcards.language].model_dump_json(),
-        seed=STUDY.preparation.seed,
+        seed=f"--seed={STUDY.preparation.seed}",
     shell:
-        "{STEP} split-corpus --corpus {params.corpus:q} --seed {params.seed} --output {output:q}"
+        "{STEP} split-corpus --corpus {params.corpus:q} {params.seed} --output {output:q}"
         " -- {params.source:q} {params.languages:q} > {log:q} 2>&1"
 
 
@@ -87,10 +88,10 @@ rule check_dev_set:
     params:
         version=1,
         valid=lambda wildcards: f"{pair_corpus(wildcards)}/valid.{wildcards.language}",
-        subset=lambda wildcards: FINETUNED[wildcards.system].subset,
+        subset=lambda wildcards: f"--subset={FINETUNED[wildcards.system].subset}",
         sentences=lambda wildcards: FINETUNED[wildcards.system].cka_sentences,
     shell:
-        "{STEP} check-dev-set {params.valid:q} --system {wildcards.system:q} --subset {params.subset}"
+        "{STEP} check-dev-set {params.valid:q} --system {wildcards.system:q} {params.subset}"
         " --cka-sentences {params.sentences} --output {output:q} > {log:q} 2>&1"
 
 
@@ -113,6 +114,7 @@ rule prepare_pair:
         version=1,
         corpus=pair_corpus,
         pretrained=pretrained_folder,
+        content=pretrained_content,
         settings=lambda wildcards: pair_settings(wildcards).model_dump_json(),
     shell:
         "{STEP} prepare-pair --corpus {params.corpus:q} --pretrained {params.pretrained:q}"
@@ -137,11 +139,12 @@ rule finetune:
     params:
         version=TRAINING_VERSION,
         pretrained=pretrained_folder,
+        content=pretrained_content,
         baseline=lambda wildcards: wildcards.system not in FINETUNED,
         recipe=lambda wildcards: finetuned_system(wildcards).recipe(STUDY).model_dump_json(),
         folder=output_folder,
     shell:
-        "{STEP} finetune --direction {wildcards.source} {wildcards.target} --prepared {input.prepared:q}"
+        "{STEP} finetune --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"
         " --pretrained {params.pretrained:q} --baseline {params.baseline} --recipe {params.recipe:q}"
         " --seed {wildcards.seed} --version {params.version} --resume {params.folder:q}/.resume"
         " --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
@@ -170,8 +173,8 @@ rule translate_finetuned:
         ],
         precision=STUDY.precision,
     shell:
-        "{STEP} translate-finetuned {input.weights:q} --direction {wildcards.source} {wildcards.target}"
-        " --prepared {input.prepared:q} --beam {wildcards.beam} --precision {params.precision}"
+        "{STEP} translate-finetuned {input.weights:q} --direction {wildcards.source:q} {wildcards.target:q}"
+        " --prepared {input.prepared:q} --beam {wildcards.beam} --precision {params.precision:q}"
         " --output {params.folders:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -195,7 +198,7 @@ rule score_finetuned:
         corpus=pair_corpus,
         resamples=STUDY.scoring.resamples,
     shell:
-        "{STEP} score-surface {wildcards.source} --target {wildcards.target}"
+        "{STEP} score-surface {wildcards.source:q} --target {wildcards.target:q}"
         " --translations {params.translations:q} --corpus {params.corpus:q} --resamples {params.resamples}"
         " --output {output:q} > {log:q} 2>&1"
 
@@ -204,7 +207,7 @@ rule bertscore_finetuned:
     input:
         pair_splits("test"),
         decoded_file("translations", "txt"),
-        model=fetched_model(STUDY.scoring.bertscore.model) if WITH_BERTSCORE else [],
+        lambda wildcards: source_files(BERTSCORE_MODEL),
     output:
         directory(f"{DIRECTION_SCORES}/bertscore"),
     log:
@@ -220,13 +223,15 @@ rule bertscore_finetuned:
         version=2,
         translations=lambda wildcards: f"{OUT}/translations/{DECODED.format(**wildcards)}",
         corpus=pair_corpus,
+        model=lambda wildcards: BERTSCORE_MODEL,
+        content=lambda wildcards: source_content(BERTSCORE_MODEL),
         settings=lambda wildcards: STUDY.scoring.bertscore.model_dump_json(),
         resamples=STUDY.scoring.resamples,
         precision=STUDY.precision,
     shell:
-        "{STEP} bertscore --directions {wildcards.source}:{wildcards.target}"
-        " --translations {params.translations:q} --corpus {params.corpus:q} --model {input.model:q}"
-        " --settings {params.settings:q} --resamples {params.resamples} --precision {params.precision}"
+        "{STEP} bertscore --directions {wildcards.source:q}:{wildcards.target:q}"
+        " --translations {params.translations:q} --corpus {params.corpus:q} --model {params.model:q}"
+        " --settings {params.settings:q} --resamples {params.resamples} --precision {params.precision:q}"
         " --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -250,13 +255,14 @@ rule cka:
     params:
         version=1,
         pretrained=pretrained_folder,
+        content=pretrained_content,
         sentences=lambda wildcards: FINETUNED[wildcards.system].cka_sentences,
-        seed=STUDY.analysis.seed,
+        seed=f"--sample-seed={STUDY.analysis.seed}",
         alpha=STUDY.analysis.alpha,
     shell:
         "{STEP} cka {input.models:q} --system {wildcards.system:q} --seed {wildcards.seed}"
-        " --direction {wildcards.source} {wildcards.target} --prepared {input.prepared:q}"
-        " --pretrained {params.pretrained:q} --sentences {params.sentences} --sample-seed {params.seed}"
+        " --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"
+        " --pretrained {params.pretrained:q} --sentences {params.sentences} {params.seed}"
         " --alpha {params.alpha} --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -284,16 +290,16 @@ rule compare_with_baseline:
     params:
         version=1,
         results=lambda wildcards: OUT,
-        seeds=" ".join(map(str, STUDY.seeds)),
+        seeds=["--seeds", " ".join(map(str, STUDY.seeds))],
         beams=" ".join(map(str, STUDY.decoding.beams)),
-        subset=lambda wildcards: FINETUNED[wildcards.system].subset,
+        subset=lambda wildcards: f"--subset={FINETUNED[wildcards.system].subset}",
         resamples=STUDY.scoring.resamples,
         settings=lambda wildcards: STUDY.analysis.model_dump_json(),
         folder=output_folder,
     shell:
         "{STEP} compare-with-baseline {params.results:q} --system {wildcards.system:q}"
-        " --direction {wildcards.source} {wildcards.target} --prepared {input.prepared:q}"
-        " --seeds {params.seeds:q} --beams {params.beams:q} --subset {params.subset}"
+        " --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"
+        " {params.seeds:q} --beams {params.beams:q} {params.subset}"
         " --resamples {params.resamples} --settings {params.settings:q} --output {params.folder:q} > {log:q} 2>&1"
 
 

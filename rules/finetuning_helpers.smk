@@ -56,7 +56,7 @@ def pair_source(wildcards):
 def pair_source_files(wildcards):
     """A licensed corpus that is not there yet stops its job, so that the study can still be planned."""
     source = pair_source(wildcards)
-    return files_in(source) if source in DOWNLOADED_FILES or Path(source).exists() else []
+    return source_files(source) if source in DOWNLOADED_FILES or Path(source).exists() else []
 
 
 def pair_corpus(wildcards):
@@ -79,7 +79,11 @@ def pretrained_folder(wildcards):
 
 def pretrained_files(wildcards):
     folder = pretrained_folder(wildcards)
-    return folder if folder.startswith(KEPT) else files_in(folder)
+    return folder if folder.startswith(KEPT) else source_files(folder)
+
+
+def pretrained_content(wildcards):
+    return source_content(PRETRAINED[OWNERS[wildcards.system]])
 
 
 def both_models(pattern, **more):

@@ -20,6 +20,7 @@ rule check_hub_languages:
     params:
         version=1,
         models=checked_models,
+        content=hub_model_content,
         settings=hub_settings,
     shell:
         "{STEP} check-hub-languages {params.models:q} --settings {params.settings:q} --output {output:q}"
@@ -28,7 +29,7 @@ rule check_hub_languages:
 
 rule convert_hub_model:
     input:
-        lambda wildcards: model_inputs(CONVERSIONS[wildcards.name]),
+        lambda wildcards: source_files(CONVERSIONS[wildcards.name]),
     output:
         directory(f"{CONVERTED}/{{name}}"),
     log:
@@ -41,8 +42,11 @@ rule convert_hub_model:
         runtime=growing(30),
     params:
         model=lambda wildcards: CONVERSIONS[wildcards.name],
+        content=lambda wildcards: source_content(CONVERSIONS[wildcards.name]),
+        entry=cache_entry,
     shell:
-        "{STEP} convert-hub-model --output {output:q} --threads {threads} -- {params.model:q} > {log:q} 2>&1"
+        "{STEP} cached {output:q} {params.entry:q} --made-from {params.model:q} --"
+        " {STEP} convert-hub-model {params.model:q} --threads {threads} > {log:q} 2>&1"
 
 
 rule translate_hub:
@@ -68,10 +72,11 @@ rule translate_hub:
         version=HUB_VERSION,
         models=decoding_models,
         beams=beam_outputs,
+        content=hub_model_content,
         settings=hub_settings,
         resume=lambda wildcards: f"{HUB_OUTPUTS}/.resume".format(**wildcards),
     shell:
-        "{STEP} translate-hub {input.text:q} --source {wildcards.source} {params.models:q} {params.beams:q}"
+        "{STEP} translate-hub {input.text:q} --source {wildcards.source:q} {params.models:q} {params.beams:q}"
         " --settings {params.settings:q} --batch-tokens {resources.batch_tokens} --version {params.version}"
         " --resume {params.resume:q} {HARDWARE} {threads} > {log:q} 2>&1"
 

@@ -2,39 +2,23 @@ HUB_SYSTEMS = STUDY.systems_of("hub")
 HUB_RUNS = expand("{system}/beam{beam}", system=HUB_SYSTEMS, beam=STUDY.decoding.beams)
 HUB_OUTPUTS = f"{OUT}/decoded/{{system}}"
 HUB_VERSION = 1  # raise it when a change of code changes conversions or translations
-CONVERTED = f"{CACHE}/ctranslate2/v{HUB_VERSION}"
+CONVERTED = f"{LINKS}/ctranslate2/v{HUB_VERSION}"
 
 
 def cached_as(source):
-    """A name in the cache that is unique to a hub name or a local folder."""
-    path = Path(source)
-    return downloads.cache_name(str(path.resolve()) if path.exists() else source, None)
-
-
-def hub_folder(name, system):
-    """As `fetched_model`, with the system's revision and, where it asks for that, the model's own code."""
-    folder = fetched_model(name)
-    if folder != local_path(name):
-        folder = DOWNLOADED_FILES[-1] = folder + downloads.model_suffix(
-            system.revision, system.trust_remote_code
-        )
-    return folder
+    """A name in the cache for what is made from a hub model or a local folder."""
+    return Path(source).name if source in DOWNLOADED_FILES else downloads.cache_name(source, None)
 
 
 def hub_folders(system):
     models = {pair: system.model_for(*pair) for pair in sorted(system.directions(STUDY))}
-    folders = {model: hub_folder(model, system) for model in sorted(set(models.values()))}
+    suffix = downloads.model_suffix(system.revision, system.trust_remote_code)
+    folders = {model: fetched_model(model, suffix) for model in sorted(set(models.values()))}
     return {pair: folders[model] for pair, model in models.items()}
 
 
-def conversion_name(folder):
-    return Path(folder).name if folder in DOWNLOADED_FILES else cached_as(folder)
-
-
 HUB_MODELS = {name: hub_folders(STUDY.systems[name]) for name in HUB_SYSTEMS}  # by system and direction
-CONVERSIONS = {
-    conversion_name(folder): folder for each in HUB_MODELS.values() for folder in set(each.values())
-}
+CONVERSIONS = {cached_as(folder): folder for each in HUB_MODELS.values() for folder in set(each.values())}
 
 
 def hub_jobs(wildcards):
@@ -46,20 +30,20 @@ def hub_jobs(wildcards):
     return {key: " ".join(codes) for key, codes in sorted(targets.items())}
 
 
-def model_inputs(folder):
-    return [folder] if folder in DOWNLOADED_FILES else files_in(folder)
+def hub_sources(wildcards):
+    return sorted({folder for folder, _ in hub_jobs(wildcards)})
 
 
 def hub_model_files(wildcards):
-    return [
-        path
-        for folder in sorted({folder for folder, _ in hub_jobs(wildcards)})
-        for path in model_inputs(folder)
-    ]
+    return source_files(*hub_sources(wildcards))
+
+
+def hub_model_content(wildcards):
+    return source_content(*hub_sources(wildcards))
 
 
 def hub_conversion(system, folder):
-    return f"{CONVERTED}/{conversion_name(folder)}" if STUDY.systems[system].converts else None
+    return f"{CONVERTED}/{cached_as(folder)}" if STUDY.systems[system].converts else None
 
 
 def hub_conversions(wildcards):
@@ -110,7 +94,7 @@ def conversion_memory(wildcards, attempt):
 
 
 def decoding_memory(wildcards, attempt):
-    return weights_memory([folder for folder, _ in hub_jobs(wildcards)], 2, attempt)
+    return weights_memory(hub_sources(wildcards), 2, attempt)
 
 
 def decoding_minutes(wildcards, attempt):

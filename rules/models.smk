@@ -48,7 +48,7 @@ rule train:
         folder=output_folder,
     shell:
         "{STEP} train --source {input.source_subwords:q} {input.source:q}"
-        " --target {input.target_subwords:q} {input.target:q} --language {wildcards.target}"
+        " --target {input.target_subwords:q} {input.target:q} --language {wildcards.target:q}"
         " --recipe {params.recipe:q} --seed {wildcards.seed} --version {params.version}"
         " --resume {params.folder:q}/.resume --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
@@ -73,7 +73,7 @@ rule train_language_model:
         recipe=language_model_recipe,
         folder=output_folder,
     shell:
-        "{STEP} train --target {input:q} --language {wildcards.target}"
+        "{STEP} train --target {input:q} --language {wildcards.target:q}"
         " --recipe {params.recipe:q} --seed {wildcards.seed} --version {params.version}"
         " --resume {params.folder:q}/.resume --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
@@ -100,8 +100,8 @@ rule translate:
         folders=model_folders,
         precision=STUDY.precision,
     shell:
-        "{STEP} translate {params.sources} --target {wildcards.target} --folders {params.folders:q}"
-        " --beam {wildcards.beam} --precision {params.precision} --output {output:q}"
+        "{STEP} translate {params.sources:q} --target {wildcards.target:q} --folders {params.folders:q}"
+        " --beam {wildcards.beam} --precision {params.precision:q} --output {output:q}"
         " {HARDWARE} {threads} > {log:q} 2>&1"
 
 

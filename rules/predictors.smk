@@ -9,7 +9,7 @@ PREDICTOR_FILES = expand(
 
 rule typology:
     input:
-        grambank=GRAMBANK_FILES,
+        grambank=lambda wildcards: source_files(*GRAMBANK_FILES),
     output:
         similarity=f"{OUT}/predictors/databases.csv",
         coverage=f"{TABLES}/coverage.csv",
@@ -25,7 +25,7 @@ rule typology:
     params:
         version=1,
         directions=DIRECTION_OPTIONS,
-        content=list(map(source_content, GRAMBANK_FILES)),
+        content=lambda wildcards: source_content(*GRAMBANK_FILES),
         fill=PREDICTORS.uriel_fill,
         grambank=lambda wildcards, input: repeated("--grambank", input.grambank),
     shell:
@@ -80,7 +80,7 @@ rule word_order:
 rule similarity:
     input:
         parts=SIMILARITY_PARTS,
-        tables=OWN_TABLES,
+        tables=lambda wildcards: source_files(*OWN_TABLES),
     output:
         f"{TABLES}/similarity.csv",
     log:
@@ -93,9 +93,9 @@ rule similarity:
     params:
         version=1,
         directions=DIRECTION_OPTIONS,
-        content=list(map(source_content, OWN_TABLES)),
+        content=lambda wildcards: source_content(*OWN_TABLES),
         measures=repeated("--measure", PREDICTORS.measures),
-        tables=lambda wildcards, input: repeated("--table", input.tables),
+        tables=lambda wildcards: repeated("--table", OWN_TABLES),
     shell:
         "{STEP} gather-similarity {input.parts:q} {params.directions:q} {params.measures:q} {params.tables:q}"
         " --output {output:q} > {log:q} 2>&1"
@@ -103,21 +103,23 @@ rule similarity:
 
 rule download_spacy_model:
     output:
-        directory(f"{CACHE}/taggers/{ENGLISH_MODEL}"),
+        directory(f"{LINKS}/taggers/{ENGLISH_MODEL}"),
     log:
         f"{LOGS}/download_spacy_model.log",
     localrule: True
     threads: 1
     resources:
         mem_mb=1000,
+    params:
+        entry=cache_entry,
     shell:
-        "{STEP} download-tagger --output {output:q} > {log:q} 2>&1"
+        "{STEP} cached {output:q} {params.entry:q} -- {STEP} download-tagger > {log:q} 2>&1"
 
 
 rule tag_with_spacy:
     input:
         text=split_file("test", "{language}"),
-        model=spacy_model_files,
+        model=lambda wildcards: source_files(SPACY_MODELS[wildcards.language]),
     output:
         f"{OUT}/predictors/spacy/{{language}}.conllu",
     log:
@@ -130,6 +132,7 @@ rule tag_with_spacy:
     params:
         version=1,
         model=lambda wildcards: SPACY_MODELS[wildcards.language],
+        content=lambda wildcards: source_content(SPACY_MODELS[wildcards.language]),
     shell:
         "{STEP} tag {input.text:q} --language {wildcards.language:q} --model {params.model:q}"
         " --output {output:q} > {log:q} 2>&1"
@@ -137,7 +140,7 @@ rule tag_with_spacy:
 
 rule download_trankit_model:
     output:
-        f"{TRANKIT_CACHE}/{{name}}.ready",
+        f"{LINKS}/taggers/trankit/{{name}}.ready",
     log:
         f"{LOGS}/download_trankit_model/{{name}}.log",
     wildcard_constraints:
@@ -149,9 +152,10 @@ rule download_trankit_model:
     resources:
         mem_mb=6000,
     params:
-        script=TRANKIT_SCRIPT,
+        entry=cache_entry,
+        script=untracked(TRANKIT_SCRIPT),
     shell:
-        "python {params.script:q} fetch {output:q} > {log:q} 2>&1"
+        "{STEP} cached {output:q} {params.entry:q} -- python {params.script:q} fetch > {log:q} 2>&1"
 
 
 rule tag_with_trankit:
@@ -170,14 +174,16 @@ rule tag_with_trankit:
         runtime=growing(120),
     params:
         version=1,
-        script=TRANKIT_SCRIPT,
+        script=untracked(TRANKIT_SCRIPT),
     shell:
-        "python {params.script:q} tag {input.model:q} {input.text:q} {output:q} > {log:q} 2>&1"
+        "python {params.script:q} tag --marker {input.model:q} --text {input.text:q} --output {output:q}"
+        " > {log:q} 2>&1"
 
 
 rule sentence_indicators:
     input:
-        conllu=list(TAGGED.values()),
+        own=lambda wildcards: source_files(*OWN_TAGS),
+        conllu=[path for path in TAGGED.values() if path not in OWN_TAGS],
         texts=test_files(TAGGED),
     output:
         indicators=f"{TABLES}/sentence_indicators.csv",
@@ -191,8 +197,8 @@ rule sentence_indicators:
         runtime=growing(10),
     params:
         version=1,
-        content=[source_content(local_path(path)) for path in STUDY.indicators.conllu.values()],
-        taggers=[
+        content=lambda wildcards: source_content(*OWN_TAGS),
+        taggers=lambda wildcards: [
             word for code, tagger in TAGGERS.items() for word in ("--tagger", code, tagger.kind, tagger.note)
         ],
         tagged=lambda wildcards: with_test_files("--tagged", TAGGED, TAGGED.values()),

@@ -13,7 +13,9 @@ DIRECTION_OPTIONS = [
     *["--sources", ",".join(STUDY.source_languages)],
     *["--targets", ",".join(STUDY.target_languages)],
 ]
-GRAMBANK_FILES = [str(grambank_values(PREDICTORS.grambank_source))] if PREDICTORS.grambank_source else []
+GRAMBANK_FILES = []
+if PREDICTORS.grambank_source:
+    GRAMBANK_FILES.append(local_path(str(grambank_values(PREDICTORS.grambank_source))))
 OWN_TABLES = [local_path(table) for table in PREDICTORS.tables]
 
 # A pair belongs to the job of its later language, which makes one job a language and not one a pair.
@@ -29,26 +31,19 @@ if "word_order" in TEXT_MEASURES:
 
 TAGGERS = choose_taggers(STUDY)
 TRANKIT_SCRIPT = str(WORKFLOW / "envs" / "scripts" / "trankit_tag.py")
-TRANKIT_CACHE = f"{CACHE}/taggers/trankit"
 SPACY_MODELS, TRANKIT_MODELS, TAGGED = {}, {}, {}
 for code, tagger in TAGGERS.items():
     if tagger.kind == "spacy" and tagger.source:
         SPACY_MODELS[code] = local_path(tagger.source)
     elif tagger.kind == "spacy":
-        SPACY_MODELS[code] = f"{CACHE}/taggers/{ENGLISH_MODEL}"
-        DOWNLOADED_FILES.append(SPACY_MODELS[code])
+        SPACY_MODELS[code] = linked(f"taggers/{ENGLISH_MODEL}")
     elif tagger.kind == "trankit":
-        TRANKIT_MODELS[code] = f"{TRANKIT_CACHE}/{tagger.source}.ready"
-        DOWNLOADED_FILES.append(TRANKIT_MODELS[code])
+        TRANKIT_MODELS[code] = linked(f"taggers/trankit/{tagger.source}.ready")
     if tagger.kind == "conllu":
         TAGGED[code] = local_path(tagger.source)
     elif tagger.kind != "none":
         TAGGED[code] = f"{OUT}/predictors/{tagger.kind}/{code}.conllu"
-
-
-def repeated(option, *columns):
-    """An option once for each row of these columns, as words of a command."""
-    return [str(word) for row in zip(*columns, strict=True) for word in (option, *row)]
+OWN_TAGS = [local_path(path) for path in STUDY.indicators.conllu.values()]
 
 
 def with_test_files(option, codes, *columns):
@@ -74,8 +69,3 @@ def word_order_minutes(wildcards, attempt):
     """A sampler takes about six seconds for 2,000 sentence pairs; this allows a minute."""
     settings, partners = PREDICTORS.word_order, WORD_ORDER_PARTNERS[wildcards.language]
     return growing(10 + len(partners) * settings.runs * settings.samplers)(wildcards, attempt)
-
-
-def spacy_model_files(wildcards):
-    folder = SPACY_MODELS[wildcards.language]
-    return files_in(folder) if TAGGERS[wildcards.language].source else folder

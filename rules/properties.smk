@@ -16,7 +16,7 @@ if STUDY.properties is not None:
 
     rule measure_treebank:
         input:
-            lambda wildcards: files_in(TREEBANKS[wildcards.language]),
+            lambda wildcards: source_files(TREEBANKS[wildcards.language]),
         output:
             f"{OUT}/predictors/treebanks/{{language}}.csv",
         log:
@@ -35,7 +35,7 @@ if STUDY.properties is not None:
 
     rule measure_fertility:
         input:
-            lambda wildcards: sorted(set(TOKENIZERS[wildcards.system].values())),
+            tokenizer_files,
             lambda wildcards: test_files(TOKENIZERS[wildcards.system])(wildcards),
         output:
             f"{OUT}/predictors/fertility/{{system}}.csv",
@@ -51,12 +51,13 @@ if STUDY.properties is not None:
         params:
             version=1,
             languages=fertility_options,
+            content=tokenizer_content,
         shell:
             "{STEP} fertility --system {wildcards.system:q} {params.languages:q} --output {output:q} > {log:q} 2>&1"
 
     rule gather_properties:
         input:
-            PROPERTY_TABLE,
+            lambda wildcards: source_files(*PROPERTY_TABLE),
             TREEBANK_MEASURES,
             fertility_files(),
             test_files(TEXT_TARGETS),
@@ -72,10 +73,12 @@ if STUDY.properties is not None:
         params:
             version=1,
             tables=subpath(output[0], parent=True),
-            content=list(map(source_content, PROPERTY_TABLE)),
+            content=lambda wildcards: source_content(*PROPERTY_TABLE),
             options=property_options,
             fill=PREDICTORS.uriel_fill,
-            settings=PROPERTIES.model_dump_json(include={"source", "sha256", "prefer", "window", "terms"}),
+            settings=lambda wildcards: PROPERTIES.model_dump_json(
+                include={"source", "sha256", "prefer", "window", "terms"}
+            ),
         shell:
             "{STEP} gather-properties {params.options:q} --uriel-fill {params.fill}"
             " --settings {params.settings:q} --tables {params.tables:q} > {log:q} 2>&1"
@@ -99,7 +102,7 @@ if STUDY.properties is not None:
             version=1,
             tables=subpath(output[0], parent=True),
             beam=f"--beam {STUDY.analysis.beam}" if STUDY.analysis.beam else "",
-            settings=PROPERTIES.analysis_json(),
+            settings=lambda wildcards: PROPERTIES.analysis_json(),
         shell:
             "{STEP} relate-to-properties --scores {input.scores:q} --primary {input.primary:q}"
             " --properties {input.properties:q} --genealogy {input.genealogy:q} {params.beam}"

@@ -17,6 +17,16 @@ for name in STUDY.systems_of("hub"):
         TOKENIZERS[name] = dict(sorted(folders))
 
 
+def tokenizer_files(wildcards):
+    if wildcards.system in HUB_SYSTEMS:
+        return hub_model_files(wildcards)
+    return list(TOKENIZERS[wildcards.system].values())
+
+
+def tokenizer_content(wildcards):
+    return hub_model_content(wildcards) if wildcards.system in HUB_SYSTEMS else []
+
+
 def fertility_options(wildcards):
     tokenizers = TOKENIZERS[wildcards.system]
     return with_test_files("--language", tokenizers, tokenizers.values())

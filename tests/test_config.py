@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from mtdifficulty import UserError
-from mtdifficulty.config import load_study
+from mtdifficulty.config import load_study, read_config
 
 
 def study(text):
@@ -45,6 +45,14 @@ def test_a_study_of_scores_alone_has_no_corpus():
 def test_a_study_with_no_name_does_not_overwrite_the_papers(text):
     with pytest.raises(UserError, match="no name, so it would overwrite results/ploeger"):
         load_study(yaml.safe_load(text))
+
+
+def test_a_key_given_twice_is_refused(tmp_path):
+    (tmp_path / "a.yaml").write_text("a: &a {x: 1}\nb: {<<: *a, x: 2}\n")
+    assert read_config(tmp_path / "a.yaml")["b"] == {"x": 2}
+    (tmp_path / "a.yaml").write_text("training: {patience: 1}\nname: a\ntraining: {max_epochs: 9}\n")
+    with pytest.raises(UserError, match="line 3: 'training' is given twice"):
+        read_config(tmp_path / "a.yaml")
 
 
 def test_norwegian_is_not_false_and_sources_narrow_the_directions():

@@ -2,10 +2,14 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
 from collections import Counter
+from contextlib import contextmanager, suppress
 
+import psutil
 import yaml
 
 
@@ -18,19 +22,54 @@ def command(folder, study, *options):
     return [*arguments, "--configfile", "study.yaml"]
 
 
-def run(folder, study, *options, succeeds=True):
-    """Returns all that the workflow printed."""
+def _start(folder, study, options, **more):
     environment = os.environ | {"MTDIFFICULTY_CACHE": str(folder / "cache")}
-    done = subprocess.run(
+    return subprocess.Popen(
         command(folder, study, *options),
         cwd=folder,
         env=environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
+        **more,
     )
-    assert (done.returncode == 0) == succeeds, done.stdout[-6000:]
-    return done.stdout
+
+
+def run(folder, study, *options, succeeds=True, **more):
+    """Returns all that the workflow printed. `more` goes to Popen."""
+    with _start(folder, study, options, **more) as process:
+        printed = process.communicate()[0]
+    assert (process.returncode == 0) == succeeds, printed[-6000:]
+    return printed
+
+
+@contextmanager
+def running(folder, study, *options, until):
+    """Snakemake's process, once `until()` holds. Leaving the block kills it and all that it started."""
+    with _start(folder, study, options, start_new_session=True) as process:
+        try:
+            while not until():
+                assert process.poll() is None, process.stdout.read()[-6000:]
+                time.sleep(0.02)
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def kill_alone(snakemake):
+    """Returns the processes of its jobs, which go on."""
+    orphans = psutil.Process(snakemake.pid).children(recursive=True)
+    snakemake.kill()
+    snakemake.wait()
+    return orphans
+
+
+def wait_for(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            while process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.05)
 
 
 def jobs(printed):

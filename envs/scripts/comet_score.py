@@ -20,12 +20,16 @@ FILES = ["hparams.yaml", "checkpoints/model.ckpt"]
 BATCH_SIZE = 32
 
 
+def beside(path: Path) -> Path:
+    return path.with_name(f".partial-{uuid.uuid4().hex[:8]}-{path.name}")
+
+
 def fetch(model: str, output: Path) -> None:
     import yaml
     from huggingface_hub import snapshot_download
     from transformers import AutoConfig, AutoTokenizer
 
-    aside = output.with_name(f".partial-{uuid.uuid4().hex[:8]}")
+    aside = beside(output)
     (aside / "checkpoints").mkdir(parents=True)
     try:
         if Path(model).is_dir():
@@ -52,6 +56,7 @@ def fetch(model: str, output: Path) -> None:
 def load(folder: Path) -> Any:
     # The checkpoint is a pickle. Read as tensors and plain values alone, no code in it can run.
     os.environ.update(HF_HUB_OFFLINE="1", TORCH_FORCE_WEIGHTS_ONLY_LOAD="1")
+    os.environ.pop("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", None)
     import yaml
     from comet.models import str2model
 
@@ -87,8 +92,10 @@ def read_lines(path: Path) -> list[str]:
 
 def write_json(path: Path, value: object) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    aside = path.with_name(f".partial-{uuid.uuid4().hex[:8]}")
-    aside.write_text(json.dumps(value, allow_nan=False), encoding="utf-8")
+    aside = beside(path)
+    aside.write_text(json.dumps(value, allow_nan=False, indent=0), encoding="utf-8")
+    if not Path(os.environ.get("MTDIFFICULTY_RUN", ".")).exists():
+        sys.exit("A later run of this study has begun, so this job is left to it.")
     aside.replace(path)
 
 

@@ -6,15 +6,44 @@ and writes the marker; `tag` then needs no network.
 
 import argparse
 import os
+import pickle
 import sys
+import types
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 EMBEDDING = "xlm-roberta-base"
+TENSORS_AND_CONTAINERS = {
+    "collections": ["OrderedDict", "Counter"],
+    "torch": ["Size", "FloatStorage", "HalfStorage", "DoubleStorage", "LongStorage", "IntStorage"],
+    "torch._utils": ["_rebuild_tensor_v2", "_rebuild_parameter"],
+}
+
+
+class TensorUnpickler(pickle.Unpickler):
+    """Trankit's models are pickles, fetched over plain HTTP, and its torch has no sound `weights_only`."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if name not in TENSORS_AND_CONTAINERS.get(module, []):
+            sys.exit(f"A file of Trankit's model holds {module}.{name}, which is more than tensors.")
+        return super().find_class(module, name)
+
+
+def read_only_tensors() -> None:
+    import torch
+
+    restricted = types.SimpleNamespace(
+        __name__="restricted",
+        Unpickler=TensorUnpickler,
+        load=lambda stream, **options: TensorUnpickler(stream, **options).load(),
+    )
+    torch.load = partial(torch.load, pickle_module=restricted)
 
 
 def load(marker: Path) -> Any:
+    read_only_tensors()
     from trankit import Pipeline
 
     return Pipeline(marker.stem, cache_dir=str(marker.parent), gpu=False, embedding=EMBEDDING)
@@ -31,12 +60,13 @@ def conllu_lines(tokens: list[dict[str, Any]]) -> Iterator[str]:
             yield "\t".join(str(token.get(column, "_")) for column in columns)
 
 
-def fetch(marker: Path) -> None:
-    load(marker)
-    marker.touch()
+def fetch(output: Path) -> None:
+    load(output)
+    output.touch()
 
 
 def tag(marker: Path, text: Path, output: Path) -> None:
+    marker = marker.resolve()  # a study has a link to it
     # Trankit would download a missing model, and compute nodes often have no network.
     if not (marker.parent / EMBEDDING / marker.stem / f"{marker.stem}.downloaded").exists():
         sys.exit(
@@ -54,17 +84,19 @@ def tag(marker: Path, text: Path, output: Path) -> None:
             ]
     aside = output.with_name(f".partial-{output.name}")
     aside.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    if not Path(os.environ.get("MTDIFFICULTY_RUN", ".")).exists():
+        sys.exit("A later run of this study has begun, so this job is left to it.")
     aside.replace(output)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for function, names in ((fetch, ["marker"]), (tag, ["marker", "text", "output"])):
+    for function, names in ((fetch, ["output"]), (tag, ["marker", "text", "output"])):
         command = commands.add_parser(function.__name__)
         command.set_defaults(function=function)
         for name in names:
-            command.add_argument(name, type=Path)
+            command.add_argument(f"--{name}", type=Path, required=True)
     arguments = vars(parser.parse_args())
     arguments.pop("function")(**arguments)
 

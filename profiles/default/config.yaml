@@ -5,5 +5,7 @@ rerun-triggers: [mtime, input, params]
 # Inputs up to this size are compared by content, so a file rewritten unchanged retrains nothing.
 max-checksum-file-size: 2GB
 rerun-incomplete: true
+# The workflow holds a lock of its own, which a killed run does not leave behind.
+nolock: true
 show-failed-logs: true
 scheduler: greedy

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -146,6 +147,17 @@ def edit_config(**changes):
     return edit
 
 
+def as_pickle(folder, **more):
+    torch.save(load_file(folder / "model.safetensors") | more, folder / "pytorch_model.bin")
+    (folder / "model.safetensors").unlink()
+
+
+def test_pytorchs_own_format_gives_the_same_weights(barts, tmp_path):
+    folder, original = barts["bart"]
+    as_pickle(shutil.copytree(folder, tmp_path / "model"))
+    assert torch.equal(PretrainedBart(tmp_path / "model").embeddings, original.model.shared.weight)
+
+
 def untie(folder):
     weights = load_file(folder / "model.safetensors")
     head = {"lm_head.weight": weights["model.shared.weight"] + 1}
@@ -161,7 +173,8 @@ def untie(folder):
         (edit_config(encoder_layers=3), "do not fit its config.json"),
         (edit_config(model_type="mbart"), "do not fit its config.json"),
         (lambda folder: (folder / "config.json").write_text("{"), "does not describe a BART"),
-        (lambda folder: (folder / "model.safetensors").rename(folder / "pytorch_model.bin"), "Pickled"),
+        (lambda folder: as_pickle(folder, more=Fraction(1, 2)), "more than tensors"),
+        (lambda folder: (folder / "model.safetensors").unlink(), "has neither"),
         (lambda folder: (folder / "model.safetensors").write_text("version https://git-lfs"), "damaged"),
         (lambda folder: [path.unlink() for path in folder.glob("tokenizer*")], "tokenizer in"),
         (untie, "one table of embeddings"),

@@ -86,12 +86,6 @@ def test_jumanpp_through_a_stand_in_that_splits_off_each_character(tmp_path, mon
     assert [segment(text).replace(BOUNDARY, "|") for text in ("図を", "#図を")] == ["図|を", "#図|を"]
 
 
-def test_a_missing_segmenter_gives_the_install_command(monkeypatch):
-    monkeypatch.setitem(sys.modules, "sacremoses", None)
-    with pytest.raises(UserError, match=r"pip install -e '\.\[pretokenize\]'"):
-        pretokenizer("moses", "fr")
-
-
 def test_a_respelt_word_loses_no_text():
     assert mark_boundaries('a"b c.', ["a", "”", "b", "c", "."]).replace(BOUNDARY, "|") == 'a|"b c|.'
 

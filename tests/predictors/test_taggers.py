@@ -45,6 +45,7 @@ def test_the_trankit_script_writes_conllu_and_tags_only_with_a_fetched_model(tmp
     pipeline = types.SimpleNamespace(posdep=lambda text, is_sent: {"tokens": tokens})
     monkeypatch.setitem(sys.modules, "trankit", types.SimpleNamespace(Pipeline=lambda *_, **__: pipeline))
     monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+    monkeypatch.setitem(sys.modules, "torch", types.SimpleNamespace(load=print))
     tag = runpy.run_path(str(WORKFLOW / "envs/scripts/trankit_tag.py"))["tag"]
     paths = tmp_path / "french.ready", tmp_path / "test.fr", tmp_path / "fr.conllu"
     write_lines(paths[1], ["Du pain"])

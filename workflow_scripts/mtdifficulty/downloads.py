@@ -1,5 +1,6 @@
 """The download cache that all studies share."""
 
+import glob
 import hashlib
 import os
 import re
@@ -12,10 +13,11 @@ from fnmatch import fnmatch
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from mtdifficulty import UserError
-from mtdifficulty.files import folder_aside, write_text, written_aside
+from mtdifficulty.files import RUN_VARIABLE, folder_aside, remove_leftovers, write_text, written_aside
 
 _WHEEL = "pypi:"  # pypi:NAME==VERSION is a wheel, from whichever index pip is set up to use
 _WITH_CODE = "+code"
@@ -47,6 +49,27 @@ def verify(found: str, expected: str | None, source: object) -> None:
         raise UserError(f"{source} has the SHA-256 checksum {found}, but the config expects {expected}.")
 
 
+def link_to_cache(link: Path, entry: Path, command: Sequence[str]) -> int:
+    """Links to an entry of the cache. Where that is missing, `command --output ENTRY` first makes it.
+
+    A rule's output is the link, because Snakemake deletes outputs, and another study may be reading
+    the entry. Returns the command's exit status.
+    """
+    if not entry.exists():
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(entry.with_name(f".lock-{entry.name}")):
+            remove_leftovers(entry.parent, f".partial-{'?' * 8}-{glob.escape(entry.name)}")
+            # An entry is of use to any run, so it is finished even where this run has been killed.
+            environment = {key: value for key, value in os.environ.items() if key != RUN_VARIABLE}
+            if not entry.exists() and (
+                status := subprocess.call([*command, "--output", entry], env=environment)
+            ):
+                return status
+    with written_aside(link) as aside:
+        aside.symlink_to(entry.absolute())
+    return 0
+
+
 def download(source: str, sha256: str | None, destination: Path) -> None:
     with written_aside(destination) as aside:
         (_fetch_wheel if source.startswith(_WHEEL) else _fetch_url)(source, aside)
@@ -68,7 +91,7 @@ def _fetch_wheel(source: str, destination: Path) -> None:
     """Only a wheel, and never installed, so none of its code runs and its Python version is no matter."""
     options = ["--quiet", "--no-deps", "--only-binary=:all:", "--ignore-requires-python"]
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "pip", "download", *options, "--dest", folder]
+        command = [sys.executable, "-P", "-m", "pip", "download", *options, "--dest", folder]
         done = subprocess.run([*command, "--", source.removeprefix(_WHEEL)], capture_output=True, text=True)
         if done.returncode:
             raise UserError(f"pip cannot download {source}:\n{done.stderr.strip()}")

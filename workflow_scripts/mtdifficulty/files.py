@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 LONGEST_LINE = 100_000  # characters, in a file of one sentence a line
 _LONGEST_ROW = 1_000_000  # bytes, in any file; a table's row holds every language
-PARTIAL = ".partial-"  # begins the name of what is still being written
+_PARTIAL = ".partial-"  # begins the name of what is still being written
 # Names a file that exists for as long as no later run of the study has begun. Jobs inherit it.
 RUN_VARIABLE = "MTDIFFICULTY_RUN"
 # What other programs take for the end of a line. Inside a sentence each is a space.
@@ -214,10 +214,17 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def remove_leftovers(folder: Path, pattern: str = "**/.*") -> None:
+    """What killed writers left in a folder: we, and safetensors."""
+    for path in list(folder.glob(pattern)):
+        if path.name.startswith((_PARTIAL, ".tmp")):
+            remove(path)
+
+
 @contextmanager
 def written_aside(path: Path) -> Iterator[Path]:
     """A temporary path with the same ending, which replaces `path` once the block succeeds."""
-    aside = path.with_name(f"{PARTIAL}{uuid.uuid4().hex[:8]}-{path.name}")
+    aside = path.with_name(f"{_PARTIAL}{uuid.uuid4().hex[:8]}-{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield aside

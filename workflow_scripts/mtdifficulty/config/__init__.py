@@ -18,9 +18,22 @@ _REPLACED_WHOLE = ("corpus", "systems")
 _KINDS = ("scratch", "hub", "finetuned", "translations", "scores")
 
 
+class _UniqueKeys(yaml.SafeLoader):
+    """PyYAML would silently keep only the last of a key that is given twice."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                line = key.start_mark.line + 1
+                raise yaml.YAMLError(f"line {line}: '{key.value}' is given twice. Join the two.")
+            seen.add(str(key.value))
+        return node
+
+
 def read_config(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(read_text(path))
+        content = yaml.load(read_text(path), _UniqueKeys)
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(content, dict):

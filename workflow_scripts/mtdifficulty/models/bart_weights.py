@@ -1,6 +1,7 @@
-"""A pretrained BART or mBART, from the folder that transformers saves. No pickle is opened."""
+"""A pretrained BART or mBART, from the folder that transformers saves."""
 
 import json
+import pickle
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -49,21 +50,25 @@ def read_layout(folder: Path, dropout: float = 0) -> BartLayout:
 
 
 def weight_files(folder: Path) -> list[Path]:
-    if not (paths := sorted(folder.glob("model*.safetensors"))):
-        raise UserError(
-            f"{folder} has no model.safetensors. Pickled weights can run code, so they are never read. "
-            "If you trust them, load the model with transformers and call its save_pretrained."
-        )
+    if not (paths := sorted(folder.glob("model*.safetensors")) or sorted(folder.glob("pytorch_model*.bin"))):
+        raise UserError(f"{folder} has neither model.safetensors nor pytorch_model.bin.")
     return paths
+
+
+def _read_tensors(path: Path) -> dict[str, Tensor]:
+    """PyTorch's own format is read as tensors alone, so that no code in it can run."""
+    try:
+        return (
+            load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
+        )
+    except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError) as error:
+        raise UserError(f"The weights in {path} are damaged, or hold more than tensors.") from error
 
 
 class PretrainedBart:
     def __init__(self, folder: Path, dropout: float = 0) -> None:
         self.folder, self.layout = folder, read_layout(folder, dropout)
-        try:
-            stored = [item for path in weight_files(folder) for item in load_file(path).items()]
-        except SafetensorError as error:
-            raise UserError(f"The weights in {folder} are damaged: {error}") from error
+        stored = [item for path in weight_files(folder) for item in _read_tensors(path).items()]
         self._weights = {name.removeprefix("model."): tensor.float() for name, tensor in stored}
         tables = [self._weights[name] for name in _TIED if name in self._weights]
         if not tables or not all(torch.equal(tables[0], other) for other in tables[1:]):

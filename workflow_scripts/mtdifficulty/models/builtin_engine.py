@@ -1,8 +1,7 @@
 """The built-in engine's jobs, from files to files."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import astuple
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import torch
 
 from mtdifficulty.config.systems import Recipe, Training
 from mtdifficulty.downloads import checksum
+from mtdifficulty.models import finished
 from mtdifficulty.models.batches import make_batches
 from mtdifficulty.models.beam_search import translate
 from mtdifficulty.models.checkpoints import ResumeStore, load_model, sole_writer
@@ -28,7 +28,7 @@ from mtdifficulty.models.training import Trainer
 from mtdifficulty.models.transformer import Transformer
 
 Bleu = Callable[[list[str], list[str]], float]  # of outputs and references
-_LOCK_WAIT = 10  # seconds
+_LOCK_WAIT = 3600  # seconds. A copy that a killed run left behind stops at the end of its epoch.
 _SCORING_TOKENS = 4000
 log = logging.getLogger(__name__)
 
@@ -58,18 +58,27 @@ def train_model(
     output: Path,
 ) -> None:
     """Trains a translation model, or with no source a language model."""
-    with resumable(resume, identity(source, target, recipe, seed, version)) as store:
+
+    def train(store: ResumeStore) -> None:
         data = read_training_data(source, target, recipe.training)
         torch.manual_seed(seed)
         model = Transformer(recipe.model, *data.vocabularies)
         fit_model(model, data, recipe.training, seed, hardware, bleu, store, output)
 
+    train_once(train, identity(source, target, recipe, seed, version), resume, output)
 
-@contextmanager
-def resumable(folder: Path, identity: dict[str, object]) -> Iterator[ResumeStore]:
-    """A job's saved state, held against other copies of the job, and cleared once the block succeeds."""
-    with sole_writer(folder, _LOCK_WAIT):
-        yield (store := ResumeStore(folder, identity))
+
+def train_once(
+    train: Callable[[ResumeStore], None], job: dict[str, object], resume: Path, output: Path
+) -> None:
+    """Calls `train` with the job's saved state, one copy at a time, unless the job has finished before."""
+    with sole_writer(resume, _LOCK_WAIT):
+        store = ResumeStore(resume, job)
+        if finished.take_back(resume, output, job):
+            log.info("This model was already trained, on the same data with the same settings.")
+        else:
+            train(store)
+            finished.record(resume, output, job)
         store.clear()
 
 

@@ -16,7 +16,7 @@ from torch import Tensor
 
 from mtdifficulty import UserError
 from mtdifficulty.config.systems import Model
-from mtdifficulty.files import written_aside
+from mtdifficulty.files import remove_leftovers, written_aside
 from mtdifficulty.models.bart import Bart, BartLayout
 from mtdifficulty.models.transformer import Transformer
 
@@ -24,8 +24,8 @@ FORMAT_VERSION = 1
 log = logging.getLogger(__name__)
 
 
-def _digest(tensors: Mapping[str, Tensor]) -> str:
-    digest = hashlib.sha256()
+def _digest(tensors: Mapping[str, Tensor], details: dict[str, Any]) -> str:
+    digest = hashlib.sha256(json.dumps(details["progress"]).encode() if "progress" in details else b"")
     for name in sorted(tensors):
         digest.update(tensors[name].numpy().data)
     return digest.hexdigest()
@@ -33,11 +33,15 @@ def _digest(tensors: Mapping[str, Tensor]) -> str:
 
 def _write(path: Path, tensors: Mapping[str, Tensor], details: dict[str, Any]) -> None:
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    header = json.dumps(details | {"format_version": FORMAT_VERSION, "sha256": _digest(tensors)})
+    details = details | {"format_version": FORMAT_VERSION}
+    header = json.dumps(details | {"sha256": _digest(tensors, details)})
     with written_aside(path) as aside:
         aside.touch()
         usual_mode = aside.stat().st_mode  # safetensors would leave the file to its owner alone
-        save_file(tensors, aside, {"mtdifficulty": header})  # as bytes, it would be in memory twice more
+        try:
+            save_file(tensors, aside, {"mtdifficulty": header})  # as bytes, it would be in memory twice more
+        except SafetensorError as error:
+            raise UserError(f"Cannot write {path}: {error}. Make room, and run again.") from error
         aside.chmod(usual_mode)
 
 
@@ -45,12 +49,16 @@ def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     try:
         with safe_open(path, "pt") as stored:
             details = json.loads((stored.metadata() or {})["mtdifficulty"])
+            version, recorded = details["format_version"], details.get("sha256")
             tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118 (not a dict)
     except (SafetensorError, KeyError, ValueError) as error:
         raise UserError(f"{path} is damaged ({error}). Delete it, and it is trained again.") from error
-    if details["format_version"] > FORMAT_VERSION:
-        raise UserError(f"{path} comes from a later version of mtdifficulty.")
-    if details["sha256"] != _digest(tensors):
+    if version > FORMAT_VERSION:
+        raise UserError(
+            f"{path} has the format {version}, and this mtdifficulty reads up to {FORMAT_VERSION}. "
+            "Upgrade it."
+        )
+    if recorded != _digest(tensors, details):
         raise UserError(f"{path} is damaged (its checksum differs). Delete it, and it is trained again.")
     return tensors, details
 
@@ -109,12 +117,11 @@ class ResumeStore:
 
 @contextmanager
 def sole_writer(folder: Path, wait: float) -> Iterator[None]:
-    """Holds a job's lock, which is freed when its holder dies. A dying copy gets `wait` seconds."""
+    """Holds a job's lock, which is freed when its holder dies. Another copy gets `wait` seconds to end."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / "lock", timeout=wait):
-            for leftover in [*folder.glob(".partial-*"), *folder.glob(".tmp*")]:  # ours, and safetensors'
-                leftover.unlink()
+            remove_leftovers(folder)
             yield
     except Timeout as error:
         raise UserError(f"Another copy of this job is running: it holds {folder / 'lock'}.") from error

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from mtdifficulty.config.systems import Recipe
 from mtdifficulty.models import fairseq_commands
-from mtdifficulty.models.builtin_engine import identity, resumable
+from mtdifficulty.models.builtin_engine import identity, train_once
+from mtdifficulty.models.checkpoints import ResumeStore
 from mtdifficulty.models.fairseq_commands import Report
 from mtdifficulty.models.fairseq_process import Worker
 from mtdifficulty.models.fairseq_weights import from_fairseq
@@ -33,7 +34,8 @@ def train_model(
     """Trains a translation model, or resumes it. `bleu` takes outputs and references."""
     # A key that both engines compare, so that neither resumes the other's state.
     job = identity(source, target, recipe, seed, version) | {"version": f"fairseq {version}"}
-    with resumable(resume, job) as store:
+
+    def train(store: ResumeStore) -> None:
         data = read_training_data(source, target, recipe.training)
         history = History(store, recipe.training, worker.device, _PRECISION)
 
@@ -61,3 +63,5 @@ def train_model(
         model = Transformer(recipe.model, *data.vocabularies)
         model.load_state_dict(from_fairseq(history.best, model.state_dict()))
         write_run(output, model, history.progress, data)
+
+    train_once(train, job, resume, output)

@@ -13,8 +13,8 @@ from mtdifficulty.models.bart import Bart
 from mtdifficulty.models.bart_vocabulary import JOINT, JointVocabulary
 from mtdifficulty.models.bart_weights import PretrainedBart, read_layout, weight_files
 from mtdifficulty.models.beam_search import translate
-from mtdifficulty.models.builtin_engine import Bleu, fit_model, resumable
-from mtdifficulty.models.checkpoints import load_model
+from mtdifficulty.models.builtin_engine import Bleu, fit_model, train_once
+from mtdifficulty.models.checkpoints import ResumeStore, load_model
 from mtdifficulty.models.hardware import Hardware
 from mtdifficulty.models.pretokenizers import read_unmarked
 from mtdifficulty.models.run_files import Side, read_training_data, write_translations
@@ -69,7 +69,8 @@ def finetune(
         "data": [checksum(path) for path in files],
         "version": version,
     }
-    with resumable(resume, identity) as store:
+
+    def train(store: ResumeStore) -> None:
         longest = min(recipe.training.max_length, layout.positions)
         settings = recipe.training.model_copy(update={"max_length": longest})
         codes = direction.source, direction.target
@@ -85,6 +86,8 @@ def finetune(
         regime = recipe.batches_per_update, recipe.best_by == "bleu"
         first_epoch = fit_model(model, data, settings, seed, hardware, bleu, store, output, *regime)
         write_lines(output / "first_epoch.txt", first_epoch)
+
+    train_once(train, identity, resume, output)
 
 
 def translate_held_out(

@@ -31,13 +31,7 @@ def read_unmarked(path: Path) -> list[str]:
 def pretokenizer(name: str | None, language: str) -> Callable[[str], str]:
     if name is None:
         return lambda sentence: sentence
-    try:
-        segment = {"moses": _moses, "mecab-ko": _mecab_ko, "jumanpp": _jumanpp}[name](language)
-    except ImportError as error:
-        raise UserError(
-            f"The pretokenizer {name} needs an optional package ({error.name}). "
-            "Install it from the checkout: pip install -e '.[pretokenize]'"
-        ) from error
+    segment = {"moses": _moses, "mecab-ko": _mecab_ko, "jumanpp": _jumanpp}[name](language)
     return lambda sentence: mark_boundaries(sentence, segment(sentence))
 
 

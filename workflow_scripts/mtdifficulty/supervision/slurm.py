@@ -1,10 +1,19 @@
-"""A gap in Snakemake's SLURM plugin: it waits for ever for a job that pre-emption has ended."""
+"""Gaps in Snakemake's SLURM plugin."""
 
 from typing import Any
 
 
+def start_jobs_with(python: str) -> None:
+    """The plugin, and the one inside each job, would leave the interpreter's path unquoted."""
+    import snakemake_executor_plugin_slurm as plugin
+    import snakemake_executor_plugin_slurm_jobstep as job_step
+
+    for executor in (plugin.Executor, job_step.Executor):
+        executor.get_python_executable = lambda self: python
+
+
 def resubmit_preempted_jobs() -> None:
-    """Makes the plugin take such a job for cancelled, which it retries.
+    """The plugin waits for ever for a job that pre-emption has ended. It retries one taken for cancelled.
 
     A job that SLURM restarts by itself is not affected: squeue shows it as pending.
     """

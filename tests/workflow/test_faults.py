@@ -1,0 +1,143 @@
+"""Kills, full disks, damage and second runs on a study of one model, against an unbroken run."""
+
+import resource
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from toy_corpus import tiny_study, write_corpus
+from whole_runs import jobs, kill_alone, run, running, wait_for
+
+MODEL = "results/toy/models/transformer/seed1/da-sv"
+WEIGHTS = f"{MODEL}/model.safetensors"
+STATE = f"{MODEL}/.resume/state.safetensors"
+SCORES = "results/toy/tables/scores.csv"
+LOGS = "results/toy/logs"
+
+
+def study(**training):
+    return tiny_study(languages=["da", "sv"], targets=["sv"], training={"max_epochs": 20} | training)
+
+
+def training_log(folder):
+    return (folder / LOGS / "train/transformer/seed1/da-sv.log").read_text()
+
+
+def same(folder, other, path):
+    return (folder / path).read_bytes() == (other / path).read_bytes()
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    write_corpus(folder / "corpus", ["da", "sv"], 600)
+    run(folder, study(), "scores")
+    return folder
+
+
+@pytest.fixture
+def copied(unbroken, tmp_path):
+    return shutil.copytree(unbroken, tmp_path / "copy")
+
+
+def test_a_run_that_is_killed_in_each_stage_ends_as_an_unbroken_one(unbroken, tmp_path):
+    shutil.copytree(unbroken / "corpus", tmp_path / "corpus")
+    half_written = tmp_path / "results/toy/corpus/.partial-0123abcd-train.da"
+
+    def until(path):
+        return running(tmp_path, study(), "scores", "-c1", until=(tmp_path / path).exists)
+
+    with until(f"{LOGS}/split_corpus.log"):
+        half_written.touch()
+    with until(STATE):
+        assert not half_written.exists()
+    (tmp_path / LOGS / "train/transformer/seed1/da-sv.log").unlink()
+    with until(f"{LOGS}/train/transformer/seed1/da-sv.log") as snakemake:
+        wait_for(kill_alone(snakemake))
+    assert "Resuming after epoch" in training_log(tmp_path) and same(tmp_path, unbroken, WEIGHTS)
+    with until(f"{LOGS}/translate/transformer/seed1/beam2/sv.log"):
+        assert "already trained" in training_log(tmp_path) and "epoch" not in training_log(tmp_path)
+    assert "train" not in jobs(run(tmp_path, study(), "scores"))
+    assert same(tmp_path, unbroken, SCORES)
+    assert len(list((tmp_path / MODEL).rglob("*.safetensors"))) == 1
+
+
+def test_a_full_disk_after_a_new_setting_keeps_the_old_model_and_hides_no_change(unbroken, copied):
+    def no_room_for_a_model():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
+
+    changed = study(learning_rate=0.02)
+    printed = run(copied, changed, "scores", succeeds=False, preexec_fn=no_room_for_a_model)
+    assert f"Cannot write {STATE}" in printed and "Traceback" not in printed
+    # The translations and scores of the old model are still there, and look current.
+    assert jobs(run(copied, changed, "scores", "--dry-run"))["train"] == 1
+    run(copied, study(), WEIGHTS)
+    assert "already trained" in training_log(copied) and same(copied, unbroken, WEIGHTS)
+
+
+def test_a_second_run_is_refused_and_a_killed_ones_job_gives_way(unbroken, copied):
+    endless = study(min_epochs=10**5, max_epochs=10**5)
+    with running(copied, endless, WEIGHTS, until=(copied / STATE).exists) as first:
+        refusal = run(copied, endless, WEIGHTS, succeeds=False)
+        assert f"already running in this folder (process {first.pid}@" in refusal
+        orphans = kill_alone(first)
+        run(copied, study(), WEIGHTS)
+        wait_for(orphans)
+    assert same(copied, unbroken, WEIGHTS)
+
+
+def test_a_damaged_model_is_named_and_then_trained_again(unbroken, copied):
+    (copied / WEIGHTS).write_bytes((unbroken / WEIGHTS).read_bytes()[:-8] + b"\1" * 8)
+    assert f"{WEIGHTS} is damaged" in run(copied, study(), "scores", succeeds=False)
+    (copied / WEIGHTS).unlink()
+    assert {"train", "translate"} < set(jobs(run(copied, study(), "scores", "--dry-run")))
+
+
+def test_force_trains_again(copied):
+    run(copied, study(), WEIGHTS, "--force")
+    assert "already trained" not in training_log(copied) and "epoch 1:" in training_log(copied)
+
+
+def test_a_mistyped_source_is_named_though_the_old_splits_are_there(copied):
+    mistyped = study() | {"corpus": study()["corpus"] | {"source": "korpus"}}
+    printed = run(copied, mistyped, "scores", succeeds=False)
+    assert "corpus.source: korpus does not exist" in printed and "Traceback" not in printed
+
+
+def test_two_studies_share_one_download_which_was_first_cut_short(tmp_path):
+    content, requests = b"da,sv\nen,et\n" * 1000, []
+    folders = [tmp_path / name for name in ("one", "two")]
+
+    def both_wait():
+        return all(any(folder.glob(f"{LOGS}/download/*.log")) for folder in folders)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requests.append(self.path)
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            while len(requests) > 1 and not both_wait() and not ended.wait(0.05):
+                pass
+            self.wfile.write(content[:100] if len(requests) == 1 else content)
+
+    ended = threading.Event()
+    with HTTPServer(("127.0.0.1", 0), Handler) as server, ThreadPoolExecutor() as pool:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        corpus = {"format": "table", "source": f"http://127.0.0.1:{server.server_port}/corpus.csv"}
+        shared = study() | {"corpus": corpus, "cache": str(tmp_path / "the {cache}")}
+        for folder in folders:
+            folder.mkdir()
+        try:
+            assert "Cannot download" in run(folders[0], shared, "downloads", succeeds=False)
+            shutil.rmtree(folders[0] / LOGS)
+            list(pool.map(lambda folder: run(folder, shared, "downloads"), folders))
+        finally:
+            ended.set()
+            server.shutdown()
+    (entry,) = (tmp_path / "the {cache}/files").glob("[!.]*")
+    assert len(requests) == 2 and entry.read_bytes() == content
+    assert [link.resolve() for link in tmp_path.glob("*/results/toy/downloads/files/*")] == [entry] * 2

@@ -1,0 +1,71 @@
+"""The files and folders that a config names, as rules' inputs and params."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from mtdifficulty import UserError
+from mtdifficulty.config.study import Study
+from mtdifficulty.corpus.sources import verified_checksum, visible_files
+from mtdifficulty.files import write_text
+
+_REMEMBERED = Path(".snakemake", "checksums")
+_SETTLED = 2  # seconds. A file that was changed since could change again and keep its times.
+
+
+def _has_braces(path: object) -> bool:
+    """Snakemake takes them for a wildcard, and has no escape."""
+    return not set("{}").isdisjoint(str(path))
+
+
+def _settings(value: object, key: tuple[str, ...] = ()) -> Iterator[tuple[str, object]]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _settings(inner, (*key, name))
+    else:
+        yield from ((".".join(key), item) for item in (value if isinstance(value, list) else [value]))
+
+
+def _refusal(study: Study, path: str, fault: str) -> UserError:
+    texts = ((key, value) for key, value in _settings(study.model_dump()) if isinstance(value, str))
+    keys = [key for key, text in texts if "." in key and _as_argument(text) == path]
+    return UserError(": ".join([*keys[:1], f"{path} {fault}"]))
+
+
+def _as_argument(source: str) -> str:
+    path = Path(source).expanduser() if source.startswith("~") and "/" in source else Path(source)
+    return str(path.absolute() if str(path).startswith("-") else path)  # no command takes it for an option
+
+
+def checked_path(study: Study, source: str) -> str:
+    if _has_braces(path := _as_argument(source)):
+        raise _refusal(study, path, "has a brace, which Snakemake cannot take. Rename it, or link to it.")
+    return path
+
+
+def listed_files(study: Study, path: str, results: Path) -> list[str]:
+    """A folder's files, since editing one leaves the folder's own time as it was; or else the path."""
+    if not Path(path).exists():
+        raise _refusal(study, path, f"does not exist. Paths start at the folder of the run, {Path.cwd()}.")
+    if results.resolve().is_relative_to(Path(path).resolve()):
+        raise _refusal(study, path, f"contains {results}. Give its files a folder of their own.")
+    # `content` covers those with braces.
+    return [str(file) for file in visible_files(Path(path)) if file.is_file() and not _has_braces(file)]
+
+
+def content(path: Path) -> str:
+    """The checksum, remembered while no file changes, since every plan and cluster job asks for it.
+
+    Unlike the time of modification, a file's ctime cannot be set back.
+    """
+    files = {file: file.stat() for file in visible_files(path) if file.is_file()}
+    state = [(str(file), s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in files.items()]
+    note = _REMEMBERED / hashlib.sha256(ascii([path, state]).encode()).hexdigest()
+    if note.exists():
+        return note.read_text(encoding="utf-8")
+    settled = all(time.time() - status.st_ctime > _SETTLED for status in files.values())
+    found = verified_checksum(path)
+    if settled:
+        write_text(note, found)
+    return found
