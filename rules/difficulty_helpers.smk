@@ -1,7 +1,13 @@
 from mtdifficulty.config.study import COPY
 
+
+def crossed(pairs):
+    """As in "da,sv:da,sv,fi". A word a direction would outgrow the longest argument that Linux takes."""
+    return ":".join(",".join(sorted(set(side))) for side in zip(*pairs))
+
+
 SCORES = f"{OUT}/scores"
-DIRECTIONS = " ".join(sorted(f"{source}:{target}" for source, target in STUDY.directions))
+DIRECTIONS = crossed(STUDY.directions)
 # A run is one set of translations of the test set.
 GIVEN_RUNS = [*STUDY.systems_of("translations"), COPY] if STUDY.corpus else []
 DECODED_RUNS = expand(
@@ -33,7 +39,7 @@ def run_pairs(wildcards):
 
 
 def run_directions(wildcards):
-    return " ".join(sorted(f"{source}:{target}" for source, target in run_pairs(wildcards)))
+    return crossed(run_pairs(wildcards))
 
 
 def run_translations(wildcards):

@@ -13,6 +13,7 @@ import sys
 import uuid
 from functools import cache
 from importlib.metadata import version
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -112,21 +113,20 @@ def score(
     """Each direction is kept under a hash of its text and the model, so a rerun scores only what is new."""
     signature = f"{(model / 'signature.txt').read_text(encoding='utf-8')}|comet:{version('unbabel-comet')}"
     scores = {}
-    for direction in directions.split():
-        source, target = direction.split(":")
+    for source, target in product(*(side.split(",") for side in directions.split(":"))):
         files = [
             corpus / f"test.{source}",
             translations / target / f"{source}.txt",
             corpus / f"test.{target}",
         ]
-        if not files[1].exists():  # an imported system may lack a direction
+        if not files[1].exists():  # a language into itself, or a direction that an imported system lacks
             continue
         rows = zip(*map(read_lines, files), strict=True)
         samples = [{"src": src, "mt": mt, "ref": ref} for src, mt, ref in rows]
         kept = resume / f"{hashlib.sha256(json.dumps([signature, samples]).encode()).hexdigest()}.json"
         if not kept.exists():
             write_json(kept, predict(model, samples, device, threads))
-        scores[direction] = json.loads(kept.read_text(encoding="utf-8"))
+        scores[f"{source}:{target}"] = json.loads(kept.read_text(encoding="utf-8"))
     write_json(output, {"signature": signature, "scores": scores})
 
 
