@@ -1,6 +1,7 @@
 """fairseq's translation task, which also keeps what the logs round or rewrite: losses and outputs."""
 
 import math
+import time
 from typing import Any
 
 import torch
@@ -23,9 +24,10 @@ class LimitedSearch(BeamSearch):
         return self.ratio * source_lengths + self.extra
 
     def step(self, step: int, lprobs: Tensor, *rest: Any) -> Any:
-        at_limit = step >= self.limits(self.src_lengths)
-        not_eos = torch.arange(lprobs.size(2), device=lprobs.device) != self.eos
-        return super().step(step, lprobs.masked_fill(at_limit.view(-1, 1, 1) & not_eos, -math.inf), *rest)
+        if (at_limit := step >= self.limits(self.src_lengths)).any():
+            not_eos = torch.arange(lprobs.size(2), device=lprobs.device) != self.eos
+            lprobs = lprobs.masked_fill(at_limit.view(-1, 1, 1) & not_eos, -math.inf)
+        return super().step(step, lprobs, *rest)
 
 
 @register_task("recorded_translation", dataclass=TranslationConfig)
@@ -42,6 +44,7 @@ class RecordedTranslation(TranslationTask):
         # By first row, since fairseq repeats a validation batch that ran out of memory.
         self.valid_losses: dict[int, tuple[Tensor, int]] = {}
         self.outputs: dict[int, tuple[list[int], float, bool]] = {}
+        self.search_seconds = 0.0
 
     def outputs_in_order(self) -> list[tuple[list[int], float, bool]]:
         """Each sentence's subwords without EOS, its natural log-probability, and whether it was cut off."""
@@ -65,7 +68,9 @@ class RecordedTranslation(TranslationTask):
         return loss, size, logged
 
     def inference_step(self, generator: Any, models: Any, sample: dict[str, Any], **options: Any) -> Any:
+        started = time.perf_counter()
         found = super().inference_step(generator, models, sample, **options)
+        self.search_seconds += time.perf_counter() - started
         limits = generator.search.limits(sample["net_input"]["src_lengths"]).tolist()
         for row, limit, (best, *_) in zip(sample["id"].tolist(), limits, found, strict=True):
             tokens = best["tokens"].tolist()

@@ -87,7 +87,7 @@ class Training:
 
     def _report(self, trainer: Any, iterator: Any, epoch: int) -> bool:
         """Returns whether to go on. Epoch 0 is the untrained model, and is always followed by another."""
-        task = trainer.task
+        task, train_seconds = trainer.task, time.perf_counter() - self.started
         train.validate(trainer.cfg, trainer, task, iterator, ["valid"])
         report = {
             "epoch": epoch,
@@ -98,6 +98,7 @@ class Training:
             "next_rate": trainer.get_lr(),
             "batch_sizes": [len(batch) for batch in iterator.frozen_batches],
             "seconds": round(time.perf_counter() - self.started, 3),
+            "train_seconds": train_seconds,
         }
         tensors = {}
         for name, parameter in trainer.model.named_parameters():
@@ -144,7 +145,7 @@ def run_generate(link: Connection, request: Message, tensors: Tensors) -> Messag
         patch.object(generate, "main", wraps=generate.main) as main,
     ):
         generate.cli_main()
-    return {"outputs": tasks[0].outputs_in_order()}
+    return {"outputs": tasks[0].outputs_in_order(), "seconds": tasks[0].search_seconds}
 
 
 COMMANDS = {

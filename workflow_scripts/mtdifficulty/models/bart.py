@@ -10,6 +10,7 @@ from torch.nn import functional
 from mtdifficulty.config.section import Count, Positive
 from mtdifficulty.config.systems import Model
 from mtdifficulty.models.layers import Layer
+from mtdifficulty.models.products import linear
 from mtdifficulty.models.subwords import PAD
 from mtdifficulty.models.transformer import Stack, Transformer
 
@@ -32,8 +33,8 @@ class LearnedPositions(nn.Module):
         self.positions = nn.Parameter(torch.empty(_FIRST_POSITION + layout.positions, layout.width))
         self.norm = nn.LayerNorm(layout.width)
 
-    def forward(self, embedded: Tensor, start: int) -> Tensor:
-        positions = self.positions.narrow(0, _FIRST_POSITION + start, embedded.size(1))
+    def forward(self, embedded: Tensor, places: Tensor) -> Tensor:
+        positions = functional.embedding(places + _FIRST_POSITION, self.positions)
         return self.norm(torch.add(positions, embedded, alpha=self.scale))
 
 
@@ -65,9 +66,9 @@ class Bart(Transformer):
                 parameter.zero_()
         self.decoder.embeddings[PAD] = 0
 
-    def _embed(self, stack: Stack, tokens: Tensor, start: int) -> Tensor:
-        placed = self.encoder_input if stack is self.encoder else self.decoder_input
-        return stack.dropout(placed(functional.embedding(tokens, self.decoder.embeddings, PAD), start))
+    def logits(self, states: Tensor) -> Tensor:
+        return linear(states, self.decoder.embeddings, self.output_bias)
 
-    def _logits(self, states: Tensor) -> Tensor:
-        return functional.linear(states, self.decoder.embeddings, self.output_bias)
+    def _embed(self, stack: Stack, tokens: Tensor, places: Tensor, end: int) -> Tensor:
+        placed = self.encoder_input if stack is self.encoder else self.decoder_input
+        return placed(functional.embedding(tokens, self.decoder.embeddings, PAD), places)

@@ -6,18 +6,30 @@ others go on. A sentence is done when k have finished, and the best log-probabil
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from mtdifficulty.models.batches import Sentences, group_by_size, pad
+from mtdifficulty.models.decoder_state import DecoderState
 from mtdifficulty.models.hardware import Hardware
+from mtdifficulty.models.products import coarse, fixed_weights
 from mtdifficulty.models.subwords import BOS, EOS, PAD
 from mtdifficulty.models.transformer import Transformer
 
-# An output may have this many subwords a source subword, and some more.
-LENGTH_RATIO, LENGTH_EXTRA = 3, 20
-_BATCH_TOKENS = {"cpu": 12_000, "cuda": 60_000}  # hypotheses times source length
+_BATCH_TOKENS = {"cpu": 30_000, "cuda": 60_000}  # hypotheses times source length
+_BLOCK = 64
+
+
+class LengthLimit(NamedTuple):
+    """An output may have so many subwords a source subword, and some more."""
+
+    ratio: int
+    extra: int
+
+
+LENGTH_LIMIT = LengthLimit(3, 20)
 
 
 @dataclass(frozen=True)
@@ -27,15 +39,17 @@ class Hypothesis:
     cut_off: bool  # it reached the length limit
 
 
-def translate(model: Transformer, sources: Sentences, beam: int, hardware: Hardware) -> list[Hypothesis]:
+def translate(
+    model: Transformer, sources: Sentences, beam: int, hardware: Hardware, limit: LengthLimit = LENGTH_LIMIT
+) -> list[Hypothesis]:
     """The best hypothesis for each source, in input order."""
     sizes = [len(source) for source in sources]
     order = sorted(range(len(sources)), key=sizes.__getitem__)
     found: dict[int, Hypothesis] = {}
-    with hardware.autocast():
+    with hardware.autocast(), fixed_weights():
         for rows in group_by_size(order, sizes, _BATCH_TOKENS[hardware.device.type] // beam):
             source = pad([sources[row] for row in rows]).to(hardware.device)
-            limits = (LENGTH_RATIO * (source != PAD).sum(1) + LENGTH_EXTRA).clamp(max=model.longest - 1)
+            limits = (limit.ratio * (source != PAD).sum(1) + limit.extra).clamp(max=model.longest - 1)
             found.update(zip(rows, search(model, source, limits, beam), strict=True))
     return [found[row] for row in range(len(sources))]
 
@@ -44,56 +58,63 @@ def translate(model: Transformer, sources: Sentences, beam: int, hardware: Hardw
 def search(model: Transformer, source: Tensor, limits: Tensor, beam: int) -> list[Hypothesis]:
     """`source` is [sentences, length], and `limits` the most subwords of each output before its EOS."""
     model.eval()
-    state = model.start(source)
+    state = DecoderState(model.encode(source))
     best: dict[int, tuple[float, Hypothesis]] = {}
     open_rows = torch.arange(len(source), device=source.device)
     finished = torch.zeros_like(open_rows)
     scores = torch.zeros(len(source), 1, device=source.device)  # [sentences, hypotheses]
-    history = torch.full_like(open_rows, EOS).unsqueeze(1)  # [sentences * hypotheses, step + 1]
+    tokens = torch.full_like(open_rows, EOS).unsqueeze(1)  # the same shape
+    history = tokens[:, :0]  # [sentences * hypotheses, step]
     for step in range(int(limits.max()) + 1):
         at_limit = limits == step
-        totals, parents, tokens = _continuations(
-            model.step(history[:, -1], state), scores, at_limit, step, beam
-        )
+        totals, parents, tokens = _continuations(model.step(tokens, state), scores, at_limit, step, beam)
         ends = tokens == EOS
         finishing = ends[:, :beam] & (totals[:, :beam] > -math.inf)
         if len(rows := finishing.any(1).nonzero().squeeze(1)):
             first = finishing[rows].byte().argmax(1)  # of equal length, so the first is the best
-            columns = (
-                open_rows[rows],
-                history[parents[rows, first], 1:],
-                totals[rows, first],
-                at_limit[rows],
-            )
+            columns = open_rows[rows], history[parents[rows, first]], totals[rows, first], at_limit[rows]
             for row, output, total, cut_off in zip(*(column.tolist() for column in columns), strict=True):
                 if row not in best or total / (step + 1) > best[row][0]:
                     best[row] = total / (step + 1), Hypothesis(output, total, cut_off)
             finished += finishing.sum(1)
 
-        scores, ranks = totals.masked_fill(ends, -math.inf).topk(min(beam, totals.size(1)))
-        parents, tokens = parents.gather(1, ranks), tokens.gather(1, ranks)
-        going_on = ((finished < beam) & ~at_limit).nonzero().squeeze(1)
-        if not len(going_on):
+        done = (finished >= beam) | (limits <= step)
+        if not (going_on := len(done) - int(done.sum())):
             break
-        if shrinks := len(going_on) < len(open_rows):
-            kept = (part[going_on] for part in (open_rows, finished, limits, scores, parents, tokens))
+        scores, ranks = totals.masked_fill_(ends | done.unsqueeze(1), -math.inf).topk(min(beam, ends.size(1)))
+        parents, tokens = parents.gather(1, ranks), tokens.gather(1, ranks)
+        sentences = None
+        if coarse(going_on) < len(done):  # until then, sentences that are done go along with no score
+            sentences = done.byte().argsort(stable=True)[: coarse(going_on)]
+            kept = (part[sentences] for part in (open_rows, finished, limits, scores, parents, tokens))
             open_rows, finished, limits, scores, parents, tokens = kept
-        if shrinks or beam > 1:
-            state.select(parents.flatten(), going_on if shrinks else None)
-        history = torch.cat([history[parents.flatten()], tokens.view(-1, 1)], dim=1)
+        state.select(parents, sentences)
+        history = torch.cat([history.index_select(0, parents.flatten()), tokens.view(-1, 1)], dim=1)
     return [best[row][1] for row in range(len(source))]
 
 
 def _continuations(
-    log_probabilities: Tensor, scores: Tensor, at_limit: Tensor, step: int, beam: int
+    logits: Tensor, scores: Tensor, at_limit: Tensor, step: int, beam: int
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Each sentence's 2k best, best first: total score, the hypothesis continued, and the subword."""
     sentences, hypotheses = scores.shape
-    vocabulary = log_probabilities.size(1)
-    totals = log_probabilities.view(sentences, hypotheses, vocabulary).add_(scores.unsqueeze(2))
+    vocabulary = logits.size(1)
+    totals = logits.log_softmax(1, dtype=torch.float32).unflatten(0, scores.shape).add_(scores.unsqueeze(2))
     totals[:, :, BOS : (EOS if step else EOS + 1)] = -math.inf  # no BOS or padding, and no empty output
     if at_limit.any():
         totals[at_limit, :, EOS + 1 :] = -math.inf
-    totals, places = totals.flatten(1).topk(min(2 * beam, hypotheses * vocabulary))
+    totals, places = largest(totals.flatten(1), min(2 * beam, hypotheses * vocabulary))
     offsets = torch.arange(sentences, device=scores.device).unsqueeze(1) * hypotheses
     return totals, places // vocabulary + offsets, places % vocabulary
+
+
+def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`values.topk(count)`. On the CPU, only the blocks with the largest maxima need its slow search."""
+    whole = values.size(1) // _BLOCK * _BLOCK
+    if not values.is_cpu or whole < 3 * count * _BLOCK:
+        return values.topk(count)
+    blocks = values[:, :whole].unflatten(1, (-1, _BLOCK)).amax(2).topk(count).indices
+    inside = torch.add(torch.arange(_BLOCK), blocks.unsqueeze(2), alpha=_BLOCK).flatten(1)
+    places = torch.cat([inside, torch.arange(whole, values.size(1)).expand(len(values), -1)], dim=1)
+    found, ranks = values.gather(1, places).topk(count)
+    return found, places.gather(1, ranks)

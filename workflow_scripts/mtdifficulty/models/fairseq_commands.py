@@ -7,7 +7,7 @@ from mtdifficulty import UserError
 from mtdifficulty.config.systems import Model, Recipe, Training
 from mtdifficulty.files import write_lines
 from mtdifficulty.models.batches import Sentences
-from mtdifficulty.models.beam_search import LENGTH_EXTRA, LENGTH_RATIO, Hypothesis
+from mtdifficulty.models.beam_search import LENGTH_LIMIT, Hypothesis, LengthLimit
 from mtdifficulty.models.fairseq_process import Groups, Worker
 from mtdifficulty.models.fairseq_weights import to_fairseq
 from mtdifficulty.models.run_files import Pairs
@@ -30,6 +30,7 @@ class Report:
     next_rate: float
     batch_sizes: list[int]
     seconds: float
+    train_seconds: float  # without validation
     state: Groups
 
 
@@ -41,7 +42,7 @@ def _command(name: str, options: Options, *arguments: str) -> list[str]:
     return words
 
 
-def _model_options(worker: Worker, model: Model, longest: int) -> Options:
+def _model_options(worker: Worker, model: Model, longest: int, limit: LengthLimit) -> Options:
     """What training and decoding share. No sentence and no output is too long for the positions."""
     options: Options = {
         "task": "recorded_translation",
@@ -51,7 +52,7 @@ def _model_options(worker: Worker, model: Model, longest: int) -> Options:
         "share-decoder-input-output-embed": model.tie_output,
         "dropout": model.dropout,
         "max-source-positions": longest,
-        "max-target-positions": LENGTH_RATIO * longest + LENGTH_EXTRA + 1,
+        "max-target-positions": limit.ratio * longest + limit.extra + 1,
         "cpu": worker.device == "cpu",
         "distributed-world-size": 1,
         "num-workers": 0,
@@ -81,10 +82,6 @@ def _training_options(settings: Training) -> Options:
         "max-tokens": settings.batch_tokens,
         "max-epoch": settings.max_epochs,
     }
-
-
-def _decoding(beam: int) -> dict[str, int]:
-    return {"beam": beam, "ratio": LENGTH_RATIO, "extra": LENGTH_EXTRA}
 
 
 def _preprocess(
@@ -124,11 +121,12 @@ def train(
     }
     _preprocess(worker, vocabularies, splits)
     longest = max(len(row) for sides in splits.values() for side in sides.values() for row in side)
-    options = _model_options(worker, recipe.model, longest) | _training_options(settings)
+    options = _model_options(worker, recipe.model, longest, LENGTH_LIMIT) | _training_options(settings)
     options |= {"max-tokens-valid": max(longest, settings.batch_tokens), "seed": seed}
     done, state = start or (0, {})
     command = _command("fairseq-train", options, ".")
-    worker.send({"command": command, "done": done, "decoding": _decoding(settings.validation_beam)}, state)
+    decoding = {"beam": settings.validation_beam, **LENGTH_LIMIT._asdict()}
+    worker.send({"command": command, "done": done, "decoding": decoding}, state)
     while True:
         message, state = worker.receive()
         if "report" not in message:
@@ -147,18 +145,29 @@ def train(
 
 def generate(worker: Worker, model: Transformer, sources: Sentences, beam: int) -> list[Hypothesis]:
     """The best hypothesis for each source, in input order."""
+    return timed_generate(worker, model, sources, beam, LENGTH_LIMIT)[0]
+
+
+def timed_generate(
+    worker: Worker, model: Transformer, sources: Sentences, beam: int, limit: LengthLimit
+) -> tuple[list[Hypothesis], float]:
+    """Also the seconds of the search alone."""
     _preprocess(worker, model.vocabularies, {"test": {"source": sources}})
     longest = max(map(len, sources))
-    options = _model_options(worker, model.settings, longest)
+    options = _model_options(worker, model.settings, longest, limit)
     options |= {
         "path": "sent",
         "beam": beam,
         "max-tokens": max(longest, _DECODING_TOKENS // beam),
         "quiet": True,
     }
-    request = {"command": _command("fairseq-generate", options, "."), "decoding": _decoding(beam)}
+    request = {
+        "command": _command("fairseq-generate", options, "."),
+        "decoding": {"beam": beam, **limit._asdict()},
+    }
     worker.send(request, {"model": to_fairseq(model.state_dict())})
-    found = [Hypothesis(*output) for output in worker.receive()[0]["outputs"]]
+    answer, _ = worker.receive()
+    found = [Hypothesis(*output) for output in answer["outputs"]]
     if len(found) != len(sources):
         raise UserError(f"fairseq translated {len(found)} of {len(sources)} sentences.")
-    return found
+    return found, answer["seconds"]

@@ -1,6 +1,7 @@
 """Where a model runs, and in which precision."""
 
 import ctypes
+import gc
 import os
 import platform
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ class Hardware:
 def set_up(device: str, precision: str, threads: int) -> Hardware:
     """Resolves the `device` and `precision` settings, and prepares this process for them."""
     torch.set_num_threads(threads)
+    gc.freeze()  # or every collection would visit all that PyTorch's import made
     if device == "cuda" or (device == "auto" and torch.cuda.is_available()):
         _set_up_gpu()
         chosen, has_bf16 = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
@@ -54,6 +56,7 @@ def _set_up_cpu() -> None:
     torch.set_flush_denormal(True)
     if platform.libc_ver()[0] == "glibc":
         # Keep freed memory: otherwise every large tensor costs a round of page faults.
-        trim_threshold, mmap_threshold = -1, -3
-        for option in (trim_threshold, mmap_threshold):
-            ctypes.CDLL(None).mallopt(option, 1 << 30)
+        trim_threshold, mmap_threshold, fast_bins = -1, -3, 1
+        # And no fast bins, which every large allocation would stop to merge.
+        for option, value in (trim_threshold, 1 << 30), (mmap_threshold, 1 << 30), (fast_bins, 0):
+            ctypes.CDLL(None).mallopt(option, value)

@@ -10,29 +10,40 @@ from torch import Tensor
 from mtdifficulty.models.batches import Batch
 from mtdifficulty.models.transformer import Transformer
 
+_CACHED_LOGITS = 2**17  # so many stay in a core's cache through all passes
+
 
 class _SmoothedLoss(torch.autograd.Function):
-    """Its gradient is the predicted distribution minus the smoothed one, formed in place."""
+    """Its gradient, the predicted distribution minus the smoothed one, is formed along with it."""
 
     @staticmethod
     def forward(ctx: Any, logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
-        log_probabilities = logits.log_softmax(-1, dtype=torch.float32)
-        ctx.spread = smoothing / (logits.size(1) - 1)
-        ctx.peak = 1 - smoothing - ctx.spread
-        ctx.log_probabilities, ctx.labels = log_probabilities, labels.unsqueeze(1)
-        return -(
-            ctx.peak * log_probabilities.gather(1, ctx.labels).sum() + ctx.spread * log_probabilities.sum()
-        )
+        spread = smoothing / (logits.size(1) - 1)
+        peak = 1 - smoothing - spread
+        ctx.gradient = torch.empty_like(logits)
+        ctx.gradient[len(labels) :] = 0
+        rows = max(16, _CACHED_LOGITS // logits.size(1)) if logits.is_cpu else len(labels)
+        columns = (part[: len(labels)].split(rows) for part in (logits, labels.unsqueeze(1), ctx.gradient))
+        chosen, sums = [], []
+        for part, wanted, gradient in zip(*columns, strict=True):
+            log_probabilities = part.log_softmax(1, dtype=torch.float32)
+            chosen.append(log_probabilities.gather(1, wanted))
+            sums.append(log_probabilities.sum())
+            gradient.copy_(log_probabilities.mul_(math.log2(math.e)).exp2_().sub_(spread))  # exp is slower
+        at_labels = torch.cat(chosen)
+        ctx.gradient.scatter_(1, labels.unsqueeze(1), (at_labels.exp() - (spread + peak)).to(logits.dtype))
+        return -(peak * at_labels.sum() + spread * torch.stack(sums).sum())
 
     @staticmethod
     def backward(ctx: Any, scale: Tensor) -> tuple[Tensor, None, None]:
-        gradient = ctx.log_probabilities.exp_().sub_(ctx.spread)
-        gradient.scatter_(1, ctx.labels, gradient.gather(1, ctx.labels) - ctx.peak)
-        return gradient.mul_(scale), None, None
+        return ctx.gradient.mul_(scale), None, None
 
 
 def smoothed_loss(logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
-    """fairseq's label-smoothed loss, in nats, summed over tokens: (1−ε−e)·NLL + e·Σ(−log p), e = ε/(V−1)."""
+    """fairseq's label-smoothed loss, in nats, summed over tokens: (1−ε−e)·NLL + e·Σ(−log p), e = ε/(V−1).
+
+    Rows of logits beyond the labels are ignored.
+    """
     return _SmoothedLoss.apply(logits, labels, smoothing)
 
 

@@ -3,15 +3,20 @@
 These call PyTorch's fused kernel directly: its Optimizer class costs over a second of imports a job.
 """
 
+from __future__ import annotations
+
 import math
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
-from mtdifficulty.config.systems import Training
 from mtdifficulty.models.hardware import Hardware
+
+if TYPE_CHECKING:
+    from mtdifficulty.config.systems import Training
 
 _EPSILON = 1e-8
 _MUON_MOMENTUM = 0.95

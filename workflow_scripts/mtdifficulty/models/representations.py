@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from mtdifficulty.difficulty.cka import compare
+from mtdifficulty.models.attention import arrange
 from mtdifficulty.models.bart_pairs import sample_rows
 from mtdifficulty.models.bart_weights import PretrainedBart
 from mtdifficulty.models.batches import Sentences, make_batches
@@ -56,9 +57,11 @@ def pooled_states(
         for batch in batches:
             model.eval().read(batch)
             for place, found in sorted(states.items(), key=lambda item: (item[0][0] != "encoder", item[0])):
-                tokens = batch.source if place[0] == "encoder" else batch.previous
-                real = torch.as_tensor(tokens != PAD).unsqueeze(2)
-                means[place].append((found * real).sum(1) / real.sum(1))
+                subwords = batch.source if place[0] == "encoder" else batch.previous
+                assert subwords is not None
+                (by_sentence,) = arrange(subwords, heads=1).split(found, "q")
+                real = (subwords != PAD).unsqueeze(2)
+                means[place].append((by_sentence.squeeze(1) * real).sum(1) / real.sum(1))
     order = np.argsort([row for batch in batches for row in batch.rows])
     return {place: torch.cat(parts).cpu().double().numpy()[order] for place, parts in means.items()}
 

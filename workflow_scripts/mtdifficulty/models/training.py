@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mtdifficulty.config.systems import Training
 from mtdifficulty.models.batches import Batch
 from mtdifficulty.models.hardware import Hardware
 from mtdifficulty.models.loss import sentence_bits, smoothed_loss
@@ -19,6 +18,7 @@ from mtdifficulty.models.optimizer import Optimizer
 from mtdifficulty.models.transformer import Transformer
 
 if TYPE_CHECKING:
+    from mtdifficulty.config.systems import Training
     from mtdifficulty.models.history import History
 
 
@@ -49,7 +49,7 @@ class Trainer:
 
     def _backward(self, batch: Batch, tokens: int) -> Tensor:
         with self.hardware.autocast():
-            logits = self.model(batch)
+            logits = self.model.logits(self.model.read(batch))
         loss = smoothed_loss(logits, batch.labels, self.settings.label_smoothing)
         (loss / tokens).backward()
         return loss.detach()

@@ -1,17 +1,25 @@
 """An encoder-decoder Transformer; with no source vocabulary, a language model."""
 
+from __future__ import annotations
+
 import math
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mtdifficulty.config.systems import Model
+from mtdifficulty.models.attention import Padded, arrange, attend
 from mtdifficulty.models.batches import Batch
-from mtdifficulty.models.layers import Dropout, Layer, LayerCache
+from mtdifficulty.models.decoder_state import DecoderState, Source
+from mtdifficulty.models.layers import Attend, Dropout, Layer
+from mtdifficulty.models.products import linear, working_type
 from mtdifficulty.models.subwords import PAD
+
+if TYPE_CHECKING:
+    from mtdifficulty.config.systems import Model
 
 
 @lru_cache(maxsize=8)
@@ -34,30 +42,10 @@ class Stack(nn.Module):
         self.layers = nn.ModuleList(Layer(settings, reads_source) for _ in range(layers))
         self.norm = nn.LayerNorm(settings.width) if settings.norm == "pre" else nn.Identity()
 
-    def embed(self, tokens: Tensor, start: int = 0) -> Tensor:
-        width, end = self.embeddings.size(1), start + tokens.size(1)
-        positions = sinusoids(1024 * (end // 1024 + 1), width, tokens.device)[start:end]
-        embedded = functional.embedding(tokens, self.embeddings, PAD)
-        return self.dropout(torch.add(positions, embedded, alpha=math.sqrt(width)))
 
-
-@dataclass
-class DecoderState:
-    """What the decoder keeps between steps."""
-
-    layers: list[LayerCache]
-    source_mask: Tensor | None
-    length: int = 0
-
-    def select(self, hypotheses: Tensor, sentences: Tensor | None) -> None:
-        """Goes on with these hypotheses, and where some have finished, with these sentences only."""
-        for layer in self.layers:
-            if layer.past is not None:
-                layer.past = layer.past.index_select(1, hypotheses)
-            if sentences is not None and layer.source is not None:
-                layer.source = layer.source.index_select(1, sentences)
-        if sentences is not None and self.source_mask is not None:
-            self.source_mask = self.source_mask.index_select(0, sentences)
+def _self_attention(rows: Padded, mask: Tensor, projections: Tensor) -> Tensor:
+    query, key, value = rows.split(projections, "qkv")
+    return rows.join(attend(query, key, value, mask))
 
 
 class Transformer(nn.Module):
@@ -76,41 +64,56 @@ class Transformer(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """The logits of a batch's labels: [tokens, vocabulary]."""
-        return self._logits(self.read(batch).flatten(0, 1).index_select(0, batch.positions))
+        return self.logits(self.read(batch))[: len(batch.labels)]
 
     def read(self, batch: Batch) -> Tensor:
-        """The decoder's last states, given the references: [sentences, length, width]."""
-        return self._decode(batch.previous, self.start(batch.source))
+        """The decoder's last states, given the references: a row a label, and perhaps some filler."""
+        source = None if batch.source is None else self.encode(batch.source)
+        rows = arrange(batch.previous, self.settings.heads)
+        states = self._input(self.decoder, rows.tokens, rows.places, rows.length)
+        to_self = [partial(_self_attention, rows, rows.future_mask())] * len(self.decoder.layers)
+        return rows.without_padding(self._decode(states, rows, to_self, source), batch.positions)
 
-    def start(self, source: Tensor | None) -> DecoderState:
-        """Encodes [sentences, length] subwords."""
-        if source is None:
-            return DecoderState([LayerCache(None) for _ in self.decoder.layers], None)
-        mask = torch.where(source == PAD, -math.inf, 0.0)[:, None, None, :]
-        states = self._embed(self.encoder, source, 0)
+    def encode(self, subwords: Tensor) -> Source:
+        """`subwords` is [sentences, length]."""
+        rows = arrange(subwords, self.settings.heads)
+        states = self._input(self.encoder, rows.tokens, rows.places, rows.length)
+        mask = rows.padding_mask().to(states.dtype)
         for layer in self.encoder.layers:
-            states = layer(states, mask)
+            states = layer(states, partial(_self_attention, rows, mask))
         states = self.encoder.norm(states)
-        caches = [LayerCache(layer.source_projections(states)) for layer in self.decoder.layers]  # type: ignore[operator]
-        return DecoderState(caches, mask)
+        pairs = [rows.split(layer.source_projections(states), "kv") for layer in self.decoder.layers]  # type: ignore[operator]
+        return Source(pairs, mask)
 
-    def step(self, tokens: Tensor, state: DecoderState) -> Tensor:
-        """After one more subword a hypothesis, the next one's log-probabilities: [hypotheses, vocabulary]."""
-        return self._logits(self._decode(tokens.unsqueeze(1), state).squeeze(1)).float().log_softmax(-1)
-
-    def _embed(self, stack: Stack, tokens: Tensor, start: int) -> Tensor:
-        return stack.embed(tokens, start)
-
-    def _decode(self, tokens: Tensor, state: DecoderState) -> Tensor:
-        length = tokens.size(1)
-        future = (
-            torch.full((length, length), -math.inf, device=tokens.device).triu_(1) if length > 1 else None
+    def step(self, subwords: Tensor, state: DecoderState) -> Tensor:
+        """From the newest subwords, [sentences, hypotheses], to the next one's logits, a row a hypothesis."""
+        rows = Padded(subwords, self.settings.heads)  # a sentence's hypotheses ask as its places would
+        state.advance()
+        states = self._input(
+            self.decoder, rows.tokens, rows.tokens.new_full([1], state.length - 1), state.length
         )
-        states = self._embed(self.decoder, tokens, state.length)
-        for layer, cache in zip(self.decoder.layers, state.layers, strict=True):
-            states = layer(states, future, cache, state.source_mask)
-        state.length += length
-        return self.decoder.norm(states)
+        to_self = [partial(state.attend, number, rows) for number in range(len(self.decoder.layers))]
+        return self.logits(self._decode(states, rows, to_self, state.source))
 
-    def _logits(self, states: Tensor) -> Tensor:
-        return functional.linear(states, self.decoder.embeddings if self.settings.tie_output else self.output)
+    def logits(self, states: Tensor) -> Tensor:
+        return linear(states, self.decoder.embeddings if self.settings.tie_output else self.output)
+
+    def _embed(self, stack: Stack, tokens: Tensor, places: Tensor, end: int) -> Tensor:
+        """`end` is beyond all `places`."""
+        width = self.settings.width
+        positions = sinusoids(1024 * (end // 1024 + 1), width, tokens.device).index_select(0, places)
+        return torch.add(
+            positions, functional.embedding(tokens, stack.embeddings, PAD), alpha=math.sqrt(width)
+        )
+
+    def _input(self, stack: Stack, tokens: Tensor, places: Tensor, end: int) -> Tensor:
+        states = self._embed(stack, tokens, places, end)
+        # On the CPU, converting states before every product would cost a tenth of the time.
+        return stack.dropout(states.to(working_type(states)) if states.is_cpu else states)
+
+    def _decode(
+        self, states: Tensor, rows: Padded, to_self: Sequence[Attend], source: Source | None
+    ) -> Tensor:
+        for number, layer in enumerate(self.decoder.layers):
+            states = layer(states, to_self[number], source and partial(source.attend, number, rows))
+        return self.decoder.norm(states)
