@@ -28,7 +28,7 @@ def main(cases: tuple[str, ...], threads: int, output: Path) -> None:
     rows = {row[0]: row for row in earlier}
     for case in cases or CASES:
         timing = importlib.import_module(f"cases.{case}").run(threads)
-        rows[case] = [case, *astuple(timing), threads]
+        rows[case] = [case, *(round(v, 2) if isinstance(v, float) else v for v in astuple(timing)), threads]
         write_rows(output, COLUMNS, rows.values())
         click.echo(f"{case}: {timing}")
 

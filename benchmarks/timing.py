@@ -14,14 +14,19 @@ class Timing:
     ours_seconds: float
     peer_seconds: float | None  # None where the peer is not installed
     note: str = ""  # the work that was timed, and how well the results agree
+    fp32_seconds: float | None = None  # ours without bf16, which many processors lack
 
     def __str__(self) -> str:
-        if self.peer_seconds is None:
-            return f"{self.ours_seconds} s; {self.peer} is not installed. {self.note}"
-        ratio = self.peer_seconds / self.ours_seconds
-        return (
-            f"{self.ours_seconds} s against {self.peer_seconds} s for {self.peer} ({ratio:.2f}x). {self.note}"
+        def time_of(seconds: float) -> str:
+            return f"{seconds:.2f} s" + (
+                f" ({self.peer_seconds / seconds:.2f}x)" if self.peer_seconds else ""
+            )
+
+        ours = time_of(self.ours_seconds) + (
+            f", in fp32 {time_of(self.fp32_seconds)}" if self.fp32_seconds else ""
         )
+        peer = "is not installed" if self.peer_seconds is None else f"takes {self.peer_seconds:.2f} s"
+        return f"{ours}; {self.peer} {peer}. {self.note}"
 
 
 def timed(work: Callable[[], Result], threads: int) -> tuple[Result, float]:
