@@ -1,5 +1,7 @@
 """The command line. Each module lists its COMMANDS for users and its STEPS for the rules."""
 
+import atexit
+import gc
 import logging
 from typing import Any
 
@@ -46,6 +48,9 @@ def main() -> None:
 
     Try `demo`. For a study of your own: `init`, `check` its corpus, `plan`, then `run`.
     """
+    # By default the collector walks the libraries' objects again and again as they load, and again at exit.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("mtdifficulty").setLevel(logging.INFO)
 
