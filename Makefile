@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 
-.PHONY: install demo lint test test-all bench
+.PHONY: install demo lint test test-all bench wheel
 
 install: $(INSTALLED)
 
@@ -33,3 +33,7 @@ test-all: test
 
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/stages.py
+
+wheel:
+	$(PYTHON) -m pip wheel --no-deps --wheel-dir dist .

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import pytest
 
 from mtdifficulty import WORKFLOW
 from mtdifficulty.config import read_config
+from toy_corpus import write_corpus
 from whole_runs import jobs, run
 
 
@@ -15,9 +17,32 @@ def test_a_bare_dry_run_lists_56_trainings_and_writes_no_result(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-@pytest.mark.parametrize(("name", "rule"), [("demo", "train"), ("paper-tools", "train_fairseq")])
-def test_a_shipped_study_plans_offline(tmp_path, name, rule):
-    assert jobs(run(tmp_path, read_config(WORKFLOW / f"configs/{name}.yaml"), "--dry-run"))[rule] == 56
+@pytest.mark.parametrize(
+    ("names", "rule", "count"),
+    [  # pretrained.yaml and the fine-tuning studies are planned in their stages' tests
+        (["demo"], "train", 56),
+        (["demo", "demo-beams"], "relate_to_properties", 1),
+        (["paper-tools"], "train_fairseq", 56),
+        (["pretrained-small"], "translate_hub", 1),
+    ],
+)
+def test_a_shipped_study_plans_offline(tmp_path, names, rule, count):
+    files = [f"configs/{name}.yaml" for name in names]
+    assert jobs(run(tmp_path, None, "--dry-run", "--configfile", *files))[rule] == count
+
+
+def test_the_template_says_that_its_corpus_is_missing_and_then_plans(tmp_path):
+    options = ["--dry-run", "--configfile", "configs/own-corpus.yaml", "configs/small-model.yaml"]
+    assert "corpus.source: data/mycorpus does not exist" in run(tmp_path, None, *options, succeeds=False)
+    write_corpus(tmp_path / "data/mycorpus", ["da", "sv", "fi"], 10)
+    assert jobs(run(tmp_path, None, *options))["train"] == 6
+
+
+def test_the_slurm_profile_lists_every_rule_that_asks_for_a_gpu():
+    rules = re.split(r"\brule (?=\w+:)", "".join(path.read_text() for path in WORKFLOW.glob("rules/*.smk")))
+    with_gpu = {rule.partition(":")[0] for rule in rules if re.search(r"\bgpu=", rule)}
+    profile = read_config(WORKFLOW / "profiles/slurm/config.yaml")
+    assert set(profile["set-resources"]) == set(profile["set-threads"]) == with_gpu
 
 
 def test_the_papers_table_2_gives_its_table_4(tmp_path):
