@@ -1,5 +1,5 @@
 # The study of Kim and Komachi (2021): 8 comparisons with 3 seeds, 48 models. See docs/finetuning.md.
-# It needs GPUs, `pip install 'mtdifficulty[pretokenize]'`, Juman++, and three corpora in data/.
+# It needs GPUs, the extra `pretokenize`, Juman++, and three corpora in data/.
 name: finetune
 languages: [en, fr, ja, ko]
 

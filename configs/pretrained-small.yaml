@@ -1,4 +1,5 @@
 # A pretrained model on real text, small enough for a laptop. It downloads 320 MB.
+# It needs the extras `pretrained` and `properties`.
 name: pretrained-small
 languages: [en, de, fr, ro]
 sources: [en]

@@ -1,5 +1,5 @@
 # The study of Hirak, Jumelet and Bisazza (2026): two pretrained models, 7 sources and 4 beam sizes.
-# It needs GPUs. docs/pretrained.md says how to get the corpus, and what could not be tested.
+# It needs GPUs, and the extras `pretrained` and `properties`. docs/pretrained.md says how to get the corpus.
 name: pretrained
 
 # The paper's Table 4, in the codes of FLORES+: 124 targets for each source.

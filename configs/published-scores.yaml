@@ -1,5 +1,5 @@
 # Analysing scores made elsewhere, with no corpus and no training: Table 2 of Ploeger et al. gives their Table 4.
-# Paths start at the folder where you run it, here the checkout.
+# Paths start at the folder where you run it. Outside a checkout, `mtdifficulty init --like` brings the tables.
 name: published-scores
 languages: [da, nl, en, fi, fr, it, sv, pt]
 

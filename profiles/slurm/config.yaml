@@ -1,4 +1,4 @@
-# snakemake --profile profiles/slurm
+# mtdifficulty run --configfile mystudy.yaml --profile profiles/slurm
 # Your site's names go in the three lines marked SITE, and nowhere else. docs/clusters.md has the rest.
 executor: slurm
 jobs: 100
