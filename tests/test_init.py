@@ -54,6 +54,8 @@ def test_a_shipped_study_comes_with_the_tables_that_it_names(cli):
         (["init", "--like", "demo", "--small"], "--small is for a corpus of your own"),
         (["run", "--configfile", "mystudy.yaml"], "`mtdifficulty init` writes one"),
         (["run", "--configfile", "configs/demo.yaml", "corpus"], "A target goes before --configfile"),
+        (["run", "--configfile", "a.yaml", "--configfile", "b.yaml"], "run --configfile a.yaml b.yaml"),
+        (["demo", "-n", "--languages", "da sv", "--config", "device=cpu"], "Only the last --config would"),
         (["run", "--configfile", WORKFLOW / "Makefile"], "is not valid YAML"),
     ],
 )

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -36,21 +37,22 @@ def _progress(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _check_study_files(options: Sequence[str]) -> None:
-    """Snakemake answers a missing one with a traceback, and names no line of a broken one."""
+    """Snakemake answers a missing one with a traceback, and silently drops all but a last --configfile."""
     from mtdifficulty.config import read_config
 
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, default=[])
-    paths = parser.parse_known_args(options)[0].configfile
-    if not paths:
+    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, action="append", default=[])
+    parser.add_argument("--config", "-C", nargs="*", action="append", default=[])
+    given = parser.parse_known_args(options)[0]
+    for option, uses in vars(given).items():
+        if len(uses) > 1:
+            values = " ".join(str(value) for use in uses for value in use)
+            raise UserError(f"Only the last --{option} would count. Give one: run --{option} {values}")
+    if not given.configfile:
         click.echo(f"No --configfile, so this is the study of {WORKFLOW / 'config.yaml'}.", err=True)
-    for path in paths:
+    for number, path in enumerate(chain(*given.configfile)):
         if not path.exists() or path.is_dir():
-            hint = (
-                "`mtdifficulty init` writes one."
-                if path == paths[0]
-                else "A target goes before --configfile."
-            )
+            hint = "A target goes before --configfile." if number else "`mtdifficulty init` writes one."
             raise UserError(f"There is no study file {path}. {hint}")
         read_config(path)
 
@@ -85,10 +87,14 @@ def run(snakemake_options: tuple[str, ...]) -> None:
 @click.option("--languages", default="", help='Only these, as in "da sv fi it".')
 @click.argument("snakemake_options", nargs=-1, type=click.UNPROCESSED)
 def demo(languages: str, snakemake_options: tuple[str, ...]) -> None:
-    """Run a small real study in the current folder, and print its findings."""
-    arguments = [*snakemake_options, "--configfile", str(_DEMO), "--quiet", "host"]
+    """Run a small real study, and print its findings.
+
+    It downloads 800 MB once, and writes to results/demo/ in the current folder.
+    """
+    arguments = [*map(here_or_packaged, snakemake_options), "--configfile", str(_DEMO), "--quiet", "host"]
     if codes := languages.replace(",", " ").split():
         arguments += ["--config", f"languages={json.dumps(codes)}"]
+    _check_study_files(arguments)
     idle = False
     with subprocess.Popen([*_SNAKEMAKE, *arguments], stderr=subprocess.PIPE, text=True) as process:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake gets it too, and needs time to clean up
