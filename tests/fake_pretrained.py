@@ -9,7 +9,7 @@ from fake_results import RUN, analyse, run_steps, write_stage_files
 from mtdifficulty.config import load_study
 from mtdifficulty.files import write_json, write_table
 from mtdifficulty.predictors import uriel
-from mtdifficulty.predictors.measure import as_table, with_scaled
+from mtdifficulty.predictors.similarity import as_table, with_scaled
 
 _CODES = "en de nl it fr ru pl cy el hy hi fa fi hu tr kk eu ka ar ha zh ja ko vi th id ta te sw wo"
 LANGUAGES = _CODES.split()

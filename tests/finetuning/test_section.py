@@ -10,6 +10,7 @@ from mtdifficulty import WORKFLOW
 from mtdifficulty.analysis.finetuning import gain_and_similarity
 from mtdifficulty.config import load_study, read_config
 from mtdifficulty.report.blocks import Example, Gap, Plot, Table, unfolded
+from mtdifficulty.report.findings.finetuning import findings
 from mtdifficulty.report.plots.finetuning import PARTS
 from mtdifficulty.report.sections import finetuning
 
@@ -99,7 +100,7 @@ def blocks(results, kind):
 
 
 def test_the_findings(results):
-    said = " ".join(sentence for answer in finetuning.findings(results).values() for sentence in answer)
+    said = " ".join(sentence for answer in findings(results).values() for sentence in answer)
     assert "+4.0 for jabart ko→ja" in said and "in 4 of 8 comparisons" in said
     assert "8 comparisons of 3 language pairs" in said and "r = 1.00" in said
     assert "0.55 for enbart fr→en (before fine-tuning 0.25, baseline 0.00)" in said

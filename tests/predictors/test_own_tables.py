@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from mtdifficulty import UserError
-from mtdifficulty.predictors.measure import Similarity, as_table
 from mtdifficulty.predictors.own_tables import combine, read_own_tables
+from mtdifficulty.predictors.similarity import Similarity, as_table
 
 DIRECTIONS = [("da", "sv"), ("sv", "da"), ("da", "fi"), ("fi", "da")]
 

@@ -7,7 +7,7 @@ import pytest
 from mtdifficulty import WORKFLOW, UserError, downloads
 from mtdifficulty.config import load_study
 from mtdifficulty.files import write_lines
-from mtdifficulty.predictors import spacy_tagger
+from mtdifficulty.predictors import spacy_download, spacy_tagger
 from mtdifficulty.predictors.indicators import indicator_table
 from mtdifficulty.predictors.taggers import ENGLISH_MODEL, choose_taggers
 from mtdifficulty.predictors.treebank import match_lines, read_conllu
@@ -62,7 +62,7 @@ def test_the_trankit_script_writes_conllu_and_tags_only_with_a_fetched_model(tmp
 def english_folder():
     folder = downloads.cache_folder(None) / "taggers" / ENGLISH_MODEL
     if not folder.exists():
-        spacy_tagger.download_english_model(folder)
+        spacy_download.download_english_model(folder)
     return folder
 
 
@@ -114,5 +114,12 @@ def test_a_model_of_another_language_is_refused(english_folder):
 def test_a_download_with_another_checksum_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(spacy_tagger, "_SHA256", "0" * 64)
     with pytest.raises(UserError, match="checksum"):
-        spacy_tagger.download_english_model(tmp_path / "model")
+        spacy_download.download_english_model(tmp_path / "model")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_model_with_a_pickle_is_refused_before_it_is_loaded(tmp_path):
+    write_lines(tmp_path / "config.cfg", [])
+    write_lines(tmp_path / "tokenizer" / "pkuseg_model" / "features.pkl", [])
+    with pytest.raises(UserError, match=r"features\.pkl is a pickle"):
+        spacy_tagger.load_model(tmp_path, "zh")

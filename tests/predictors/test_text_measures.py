@@ -1,14 +1,16 @@
 import io
 import math
 import random
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from scipy.stats import kendalltau
 from sentencepiece import SentencePieceTrainer
 
+from mtdifficulty import UserError
 from mtdifficulty.files import read_lines, write_lines
-from mtdifficulty.predictors.word_alignment import split_words
+from mtdifficulty.predictors.word_alignment import align, split_words
 from mtdifficulty.predictors.word_order import reordering
 
 
@@ -113,3 +115,14 @@ def test_real_text_ranks_languages_and_averages_directions(word_order, test_data
     assert mean["en", "sv"] > mean["en", "ja"] + 0.1
     assert mean["ja", "en"] == pytest.approx((directed["en", "ja"] + directed["ja", "en"]) / 2)
     assert table["spread"].isna().all()
+
+
+@pytest.mark.parametrize("written", [None, "0-0 1-1\n0-0 1"], ids=["nothing", "cut short"])
+def test_links_of_an_eflomal_that_died_are_not_used(monkeypatch, written):
+    def die(self, source, target, *outputs):
+        for path in outputs if written else ():
+            Path(path).write_text(written)
+
+    monkeypatch.setattr("eflomal.Aligner.align", die)
+    with pytest.raises(UserError, match="eflomal stopped"):
+        align([["a", "b"]] * 2, [["x", "y"]] * 2, 1)

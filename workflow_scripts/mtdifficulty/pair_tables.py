@@ -55,7 +55,7 @@ def _respell(codes: pd.DataFrame, spellings: Sequence[str], path: Path) -> pd.Da
             language = languages.lookup(code)
         except UserError as error:
             raise UserError(f"{path}, line {(codes == code).any(axis=1).idxmax()}: {error}") from error
-        same = [other for other in known if _identity(languages.lookup(other)) == _identity(language)]
+        same = [other for other in known if identity(languages.lookup(other)) == identity(language)]
         spelled[code] = code if code in known or not same else same[0]
         if not same:
             known.append(code)
@@ -69,12 +69,13 @@ def _respell(codes: pd.DataFrame, spellings: Sequence[str], path: Path) -> pd.Da
     return codes.map(spelled.__getitem__)
 
 
-def _identity(language: languages.Language) -> tuple[str | None, ...]:
+def identity(language: languages.Language) -> tuple[str | None, ...]:
+    """What two spellings of one language have in common."""
     return language.iso3, language.usual_script, language.region, language.glottocode
 
 
 def _compatible(one: languages.Language, other: languages.Language) -> bool:
-    return all(a == b or None in (a, b) for a, b in zip(_identity(one), _identity(other), strict=True))
+    return all(a == b or None in (a, b) for a, b in zip(identity(one), identity(other), strict=True))
 
 
 def _refuse_repeats(table: pd.DataFrame, keys: list[str], path: Path) -> None:

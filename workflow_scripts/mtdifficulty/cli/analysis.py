@@ -6,15 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 from mtdifficulty import WORKFLOW, UserError
-from mtdifficulty.cli.options import INPUT_FILE, OUTPUT, Settings
+from mtdifficulty.cli.options import INPUT_FILE, Settings
+from mtdifficulty.cli.tables import print_table, tables_option, write_tables
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from mtdifficulty.config.measures import Analysis
 
 _settings = click.option("--settings", type=Settings("measures.Analysis"), required=True)
-_tables = click.option("--tables", type=OUTPUT, required=True, help="The folder to write to.")
 
 
 @click.command()
@@ -53,7 +51,7 @@ def correlate(scores: Path, similarity: Path, **given: object) -> None:
     table = correlations.correlate(values, measures, choose_primary(values, settings), settings)
     if not table["n"].any():
         raise UserError(f"No direction has a value in both {scores} and {similarity}.")
-    click.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
+    print_table(table)
 
 
 @click.command()
@@ -64,7 +62,7 @@ def correlate(scores: Path, similarity: Path, **given: object) -> None:
 @click.option("--imported", default="", help="The systems whose scores may be from another test set.")
 @click.option("--beam", type=int, required=True, help="The preferred one.")
 @_settings
-@_tables
+@tables_option
 def relate_to_similarity(
     scores: Path,
     similarity: Path,
@@ -108,7 +106,7 @@ def relate_to_similarity(
 @click.option("--scores", type=INPUT_FILE, required=True)
 @click.option("--resamples", type=INPUT_FILE, required=True)
 @click.option("--alpha", type=float, required=True)
-@_tables
+@tables_option
 def estimate_intervals(scores: Path, resamples: Path, alpha: float, tables: Path) -> None:
     """Intervals on scores and on gains, and each target's highest and lowest source."""
     from mtdifficulty.analysis import intervals
@@ -134,7 +132,7 @@ def estimate_intervals(scores: Path, resamples: Path, alpha: float, tables: Path
 @click.option("--meta", type=INPUT_FILE, help="test.meta.csv, where there is a corpus.")
 @click.option("--min-sentences", type=int, required=True)
 @_settings
-@_tables
+@tables_option
 def compare_sentence_groups(
     primary: Path,
     sentences: Path,
@@ -168,13 +166,6 @@ def compare_sentence_groups(
             scores, originals, min_sentences, settings
         ),
     )
-
-
-def write_tables(folder: Path, **tables: "pd.DataFrame") -> None:
-    from mtdifficulty.files import write_table
-
-    for name, table in tables.items():
-        write_table(folder / f"{name}.csv", table)
 
 
 COMMANDS = [correlate]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,17 +10,13 @@ import click
 
 from mtdifficulty import UserError
 from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, STUDY_FILE, Settings
+from mtdifficulty.cli.tables import direction_options, output_option, print_table
 
 if TYPE_CHECKING:
     from mtdifficulty.config.measures import WordOrder
     from mtdifficulty.config.systems import Subwords
 
 _grambank = click.option("--grambank", type=INPUT, help="Your CLDF copy of Grambank, for the installed data.")
-_output = click.option("--output", type=OUTPUT, required=True)
-
-
-def _codes(name: str) -> Callable[[Any], Any]:
-    return click.option(name, required=True, callback=lambda _context, _option, text: text.split(","))
 
 
 @click.command()
@@ -31,7 +26,7 @@ def _codes(name: str) -> Callable[[Any], Any]:
 def similarity(languages: tuple[str, ...], uriel_fill: bool, grambank: Path | None) -> None:
     """Print URIEL's and Grambank's similarities between languages, as in: similarity da sv fi."""
     from mtdifficulty.predictors import databases, grambank_data, steps
-    from mtdifficulty.predictors.measure import with_scaled
+    from mtdifficulty.predictors.similarity import with_scaled
 
     codes = " ".join(languages).replace(",", " ").split()
     if twice := [code for code in codes if codes.count(code) > 1]:
@@ -40,7 +35,7 @@ def similarity(languages: tuple[str, ...], uriel_fill: bool, grambank: Path | No
         raise UserError("Give at least two languages, as in: similarity da sv fi")
     directions = steps.directions_between(codes, codes)
     table = databases.similarity_table(directions, uriel_fill, grambank_data.load(grambank))
-    click.echo(with_scaled(table).to_csv(index=False, lineterminator="\n"), nl=False)
+    print_table(with_scaled(table))
 
 
 @click.command()
@@ -54,7 +49,7 @@ def indicators(conllu: Path) -> None:
     for reason in undecidable(sentences).values():
         click.echo(f"{conllu}: {reason}.", err=True)
     counts = indicator_table(sentences).sum(min_count=1).rename("sentences")
-    click.echo(counts.to_csv(index_label="indicator", lineterminator="\n"), nl=False)
+    print_table(counts.rename_axis("indicator").reset_index())
 
 
 @click.command()
@@ -78,14 +73,13 @@ def plan(configfile: Path | None) -> None:
 
 
 @click.command()
-@_codes("--sources")
-@_codes("--targets")
+@direction_options
 @click.option("--uriel-fill", type=bool, required=True)
 @_grambank
 @click.option("--coverage", type=OUTPUT, required=True)
 @click.option("--diversity", "statistics", type=OUTPUT, required=True)
 @click.option("--pca", type=OUTPUT, required=True)
-@_output
+@output_option
 def typology(
     sources: list[str],
     targets: list[str],
@@ -116,30 +110,15 @@ def typology(
 @click.option(
     "--learn", type=Settings("systems.Subwords"), help="MODEL is then the training text, which may be empty."
 )
-@_output
+@output_option
 def subword_overlap(
     languages: tuple[tuple[str, Path, Path], ...], learn: Subwords | None, output: Path
 ) -> None:
     """Measure the subwords that each two languages share in the test set."""
-    from mtdifficulty.files import read_lines, write_table
-    from mtdifficulty.models.subwords import train_subwords
-    from mtdifficulty.predictors.measure import as_table
-    from mtdifficulty.predictors.subword_overlap import similarities, subword_types
+    from mtdifficulty.files import write_table
+    from mtdifficulty.predictors import steps
 
-    types, note = {}, ""
-    for code, given, text in languages:
-        test = read_lines(text)
-        if learn is None:
-            model = given.read_bytes()
-        elif any(training := read_lines(given)):
-            model = train_subwords(training, learn)
-        else:
-            model, note = (
-                train_subwords(test, learn),
-                "with no training text, the subwords come from the test set",
-            )
-        types[code] = subword_types(model, test)
-    write_table(output, as_table(pair._replace(note=pair.note or note) for pair in similarities(types)))
+    write_table(output, steps.measure_subword_overlap(languages, learn))
 
 
 @click.command()
@@ -149,7 +128,7 @@ def subword_overlap(
 )
 @click.option("--settings", type=Settings("measures.WordOrder"), required=True)
 @click.option("--links", type=OUTPUT, required=True)
-@_output
+@output_option
 def word_order(
     language: tuple[str, Path],
     partners: tuple[tuple[str, Path], ...],
@@ -165,11 +144,10 @@ def word_order(
 
 @click.command()
 @click.argument("parts", nargs=-1, type=INPUT_FILE, required=True)
-@_codes("--sources")
-@_codes("--targets")
+@direction_options
 @click.option("--measure", "measures", multiple=True)
 @click.option("--table", "tables", type=INPUT_FILE, multiple=True)
-@_output
+@output_option
 def gather_similarity(
     parts: tuple[Path, ...],
     sources: list[str],
@@ -187,10 +165,10 @@ def gather_similarity(
 
 
 @click.command()
-@_output
+@output_option
 def download_tagger(output: Path) -> None:
     """Fetch spaCy's small English model from conda-forge."""
-    from mtdifficulty.predictors.spacy_tagger import download_english_model
+    from mtdifficulty.predictors.spacy_download import download_english_model
 
     download_english_model(output)
 
@@ -199,7 +177,7 @@ def download_tagger(output: Path) -> None:
 @click.argument("text", type=INPUT_FILE)
 @click.option("--language", required=True)
 @click.option("--model", type=INPUT, required=True)
-@_output
+@output_option
 def tag(text: Path, language: str, model: Path, output: Path) -> None:
     """Tag a file of one sentence a line with a spaCy model, as CoNLL-U."""
     from mtdifficulty.files import read_lines, write_lines
@@ -212,7 +190,7 @@ def tag(text: Path, language: str, model: Path, output: Path) -> None:
 @click.option("--tagger", "taggers", type=(str, str, str), multiple=True, metavar="CODE TAGGER NOTE")
 @click.option("--tagged", type=(str, INPUT_FILE, INPUT_FILE), multiple=True, metavar="CODE CONLLU TEXT")
 @click.option("--taggers", "taggers_table", type=OUTPUT, required=True)
-@_output
+@output_option
 def sentence_indicators(
     taggers: tuple[tuple[str, str, str], ...],
     tagged: tuple[tuple[str, Path, Path], ...],

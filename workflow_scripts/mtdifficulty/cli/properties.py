@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mtdifficulty.cli.analysis import write_tables
 from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, Settings
+from mtdifficulty.cli.tables import direction_options, output_option, print_table, tables_option, write_tables
 
 if TYPE_CHECKING:
     from mtdifficulty.config.properties import Properties, PropertyAnalysis
-
-_output = click.option("--output", type=OUTPUT, required=True)
-_tables = click.option("--tables", type=OUTPUT, required=True, help="The folder to write to.")
 
 
 @click.command()
@@ -31,7 +28,7 @@ def treebank(files: tuple[Path, ...], output: Path | None) -> None:
     if output:
         write_table(output, table)
     else:
-        click.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
+        print_table(table)
 
 
 @click.command()
@@ -44,7 +41,7 @@ def treebank(files: tuple[Path, ...], output: Path | None) -> None:
     required=True,
     help="Its code, its SentencePiece model or a pretrained model's folder, and its test file.",
 )
-@_output
+@output_option
 def fertility(system: str, languages: tuple[tuple[str, Path, Path], ...], output: Path) -> None:
     """The subwords a word of one system, in each language."""
     from mtdifficulty.files import write_table
@@ -54,8 +51,7 @@ def fertility(system: str, languages: tuple[tuple[str, Path, Path], ...], output
 
 
 @click.command()
-@click.option("--sources", required=True, help="With commas between.")
-@click.option("--targets", required=True, help="Likewise.")
+@direction_options
 @click.option("--settings", type=Settings("properties.Properties"), required=True)
 @click.option("--table", type=INPUT_FILE)
 @click.option("--text", "texts", type=(str, INPUT_FILE), multiple=True, help="A language and its test file.")
@@ -67,10 +63,10 @@ def fertility(system: str, languages: tuple[tuple[str, Path, Path], ...], output
     "--covers", type=(str, str), multiple=True, help="A system and its languages, with commas between."
 )
 @click.option("--uriel-fill", type=bool, default=False)
-@_tables
+@tables_option
 def gather_properties(
-    sources: str,
-    targets: str,
+    sources: list[str],
+    targets: list[str],
     settings: "Properties",
     table: Path | None,
     texts: tuple[tuple[str, Path], ...],
@@ -84,14 +80,14 @@ def gather_properties(
     from mtdifficulty.predictors import genealogy, property_steps
     from mtdifficulty.predictors.steps import directions_between
 
-    directions = directions_between(sources.split(","), targets.split(","))
+    directions = directions_between(sources, targets)
     covered = {system: codes.split(",") for system, codes in covers}
     write_tables(
         tables,
         properties=property_steps.gather_properties(
             directions, settings, table, dict(texts), dict(treebanks), fertilities, covered, uriel_fill
         ),
-        genealogy=genealogy.genealogy_table(targets.split(",")),
+        genealogy=genealogy.genealogy_table(targets),
     )
 
 
@@ -103,7 +99,7 @@ def gather_properties(
 @click.option("--beam", type=int, help="For systems that the settings give none.")
 @click.option("--easier", default="{}", help="analysis.easier, as JSON.")
 @click.option("--settings", type=Settings("properties.PropertyAnalysis"), required=True)
-@_tables
+@tables_option
 def relate_to_properties(
     scores: Path,
     primary: Path,

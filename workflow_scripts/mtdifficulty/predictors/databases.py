@@ -6,7 +6,7 @@ import pandas as pd
 
 from mtdifficulty.predictors import grambank, uriel
 from mtdifficulty.predictors.grambank_data import Grambank
-from mtdifficulty.predictors.measure import Direction, Similarity, as_table
+from mtdifficulty.predictors.similarity import Direction, Similarity, as_table
 
 MEASURES = (*uriel.MEASURES, "grambank")
 

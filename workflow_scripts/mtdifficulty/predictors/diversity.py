@@ -11,7 +11,7 @@ import pandas as pd
 
 from mtdifficulty.predictors.grambank import LEAST_COVERAGE, distances, find
 from mtdifficulty.predictors.grambank_data import Grambank
-from mtdifficulty.predictors.measure import join_notes
+from mtdifficulty.predictors.similarity import join_notes
 
 
 def mean_pairwise_distance(sample: pd.DataFrame, world: pd.DataFrame) -> float:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mtdifficulty import UserError
 from mtdifficulty.pair_tables import read_pair_table
-from mtdifficulty.predictors.measure import Direction, Similarity, as_table, join_notes
+from mtdifficulty.predictors.similarity import Direction, Similarity, as_table, join_notes
 
 logger = logging.getLogger(__name__)
 

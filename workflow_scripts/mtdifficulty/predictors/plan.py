@@ -9,7 +9,7 @@ import pandas as pd
 
 from mtdifficulty.config.study import Study
 from mtdifficulty.predictors import databases, grambank_data, own_tables
-from mtdifficulty.predictors.measure import Similarity, as_table, is_constant
+from mtdifficulty.predictors.similarity import Similarity, as_table, is_constant
 from mtdifficulty.predictors.taggers import choose_taggers
 
 _TEXT_MEASURES = ("word_order", "subword_overlap")

@@ -17,9 +17,9 @@ from mtdifficulty.config.properties import (
 )
 from mtdifficulty.languages import lookup
 from mtdifficulty.predictors import lexical_richness, uriel
-from mtdifficulty.predictors.measure import Direction, join_notes
 from mtdifficulty.predictors.measured import Measured
 from mtdifficulty.predictors.property_table import rows_for, script_of
+from mtdifficulty.predictors.similarity import Direction, join_notes
 
 _NOT_IN_URIEL = "URIEL lacks the source or the target, as coverage.csv shows"
 Values = Mapping[str, Measured]  # by property

@@ -11,10 +11,10 @@ from mtdifficulty import UserError, downloads
 from mtdifficulty.config.properties import FERTILITY, Properties
 from mtdifficulty.files import read_lines, read_result
 from mtdifficulty.predictors import dependency_order, lexical_richness, morphology, properties, treebank
-from mtdifficulty.predictors.measure import Direction
 from mtdifficulty.predictors.measured import Measured
 from mtdifficulty.predictors.properties import Property
 from mtdifficulty.predictors.property_table import read_property_table
+from mtdifficulty.predictors.similarity import Direction
 
 
 def measure_treebank(paths: Sequence[Path]) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from mtdifficulty import UserError
 from mtdifficulty.config.properties import TABLE_PROPERTIES
 from mtdifficulty.files import read_numbers, read_table
 from mtdifficulty.languages import lookup
+from mtdifficulty.pair_tables import identity
 
 _RELEASED_NAMES = {
     "language": "lang",
@@ -42,9 +43,7 @@ def read_property_table(path: Path, own_columns: Sequence[str] = ()) -> pd.DataF
             language = lookup(code)
         except UserError as error:
             raise UserError(f"{path}, line {line}: {error}") from error
-        first = lines.setdefault(
-            (language.iso3, language.usual_script, language.region, language.glottocode), line
-        )
+        first = lines.setdefault(identity(language), line)
         if first != line:
             raise UserError(f"{path}: {code} is given twice, on lines {first} and {line}.")
     for name in {"negative_ia", "negative_so"} & set(names):

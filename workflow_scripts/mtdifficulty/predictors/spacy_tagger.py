@@ -2,45 +2,25 @@
 
 from __future__ import annotations
 
-import asyncio
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mtdifficulty import UserError, downloads
+from mtdifficulty import UserError
 from mtdifficulty.languages import lookup
-from mtdifficulty.predictors.taggers import ENGLISH_MODEL
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc, Token
 
-_PACKAGE = "spacy-model-en_core_web_sm ==3.8.0 pyhd8ed1ab_0"
-_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
-
-
-def download_english_model(destination: Path) -> None:
-    """The model's data from conda-forge, which needs no conda. The package's Python code is left out."""
-    from rattler import Gateway
-    from rattler.package_streaming import extract
-
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".partial-") as name:
-        folder = Path(name)
-        try:
-            query = Gateway(folder / "index").query(["conda-forge"], ["noarch"], [_PACKAGE], recursive=False)
-            record = asyncio.run(query)[0][0]
-        except Exception as error:  # rattler's errors have no common base
-            raise UserError(
-                f"Cannot find {_PACKAGE} on conda-forge: {error}\nindicators.models takes a local model."
-            ) from error
-        downloads.download(record.url, _SHA256, folder / record.file_name)
-        extract(folder / record.file_name, folder / "package")
-        (folder / "package/site-packages/en_core_web_sm" / ENGLISH_MODEL).replace(destination)
-
 
 def load_model(folder: Path, code: str) -> Language:
+    # spaCy's own formats hold no pickle, but it hands this kind of file to the Chinese segmenter pkuseg.
+    if pickled := next(folder.rglob("*.pkl"), None):
+        raise UserError(
+            f"{pickled} is a pickle, which can run code when it is loaded. If you trust the model, tag the "
+            "test sentences yourself and give the result in indicators.conllu."
+        )
     import spacy
 
     # An installed model's folder has the data one level down.
@@ -59,10 +39,7 @@ def load_model(folder: Path, code: str) -> Language:
 
 def tag(model: Language, lines: Sequence[str]) -> Iterator[str]:
     """The lines of a CoNLL-U file, in which each line of text is one sentence."""
-    documents = [model.make_doc(" ".join(line.split())) for line in lines if line.strip()]
-    for document in documents:
-        for token in document:
-            token.is_sent_start = token.i == 0
+    documents = (_one_sentence(model, line) for line in lines if line.strip())
     # Without this label the parser follows another scheme, in which no compound would ever be found.
     has_compounds = any(label.startswith("compound") for label in model.pipe_labels.get("parser", []))
     for document in model.pipe(documents, batch_size=128):
@@ -76,6 +53,13 @@ def tag(model: Language, lines: Sequence[str]) -> Iterator[str]:
             cells = (token.i + 1, token.text, "", upos, token.tag_, token.morph, *tree, "", "")
             yield "\t".join(str(cell) or "_" for cell in cells)
         yield ""
+
+
+def _one_sentence(model: Language, line: str) -> Doc:
+    document = model.make_doc(" ".join(line.split()))
+    for token in document:
+        token.is_sent_start = token.i == 0
+    return document
 
 
 def _relabel_english(document: Doc) -> None:

@@ -7,9 +7,36 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError
+from mtdifficulty.config.systems import Subwords
 from mtdifficulty.files import read_lines, read_result, write_table
-from mtdifficulty.predictors import indicators, own_tables, treebank, word_alignment, word_order
-from mtdifficulty.predictors.measure import Direction, Similarity, as_table, join_notes, with_scaled
+from mtdifficulty.models.subwords import train_subwords
+from mtdifficulty.predictors import (
+    indicators,
+    own_tables,
+    subword_overlap,
+    treebank,
+    word_alignment,
+    word_order,
+)
+from mtdifficulty.predictors.similarity import Direction, Similarity, as_table, join_notes, with_scaled
+
+
+def measure_subword_overlap(
+    languages: Sequence[tuple[str, Path, Path]], learn: Subwords | None
+) -> pd.DataFrame:
+    """From each language's code, its SentencePiece model (with `learn`, its training text) and test file."""
+    types, note = {}, ""
+    for code, given, text in languages:
+        test = read_lines(text)
+        if learn is None:
+            model = given.read_bytes()
+        elif any(training := read_lines(given)):
+            model = train_subwords(training, learn)
+        else:
+            model = train_subwords(test, learn)
+            note = "with no training text, the subwords come from the test set"
+        types[code] = subword_overlap.subword_types(model, test)
+    return as_table(pair._replace(note=pair.note or note) for pair in subword_overlap.similarities(types))
 
 
 def measure_word_order(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 from sentencepiece import SentencePieceProcessor
 
-from mtdifficulty.predictors.measure import Similarity
+from mtdifficulty.predictors.similarity import Similarity
 
 
 def subword_overlap(source: Set[str], target: Set[str]) -> float:

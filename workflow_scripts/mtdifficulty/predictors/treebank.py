@@ -1,8 +1,10 @@
 """Reading CoNLL-U, and finding the test sentences in it."""
 
 import re
+import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +22,7 @@ class Token(NamedTuple):
     """A syntactic word: French `du` is two."""
 
     upos: str
-    features: dict[str, str]
+    features: Mapping[str, str]
     relation: str
     form: str
     lemma: str
@@ -77,14 +79,20 @@ def _parse(block: dict[int, str], path: Path) -> Sentence:
         if not position["last"]:
             if cells[3] not in _UPOS:
                 raise UserError(f"{where}: '{cells[3]}' is not a part of speech of Universal Dependencies 2.")
-            features = {name: value or "" for name, value in (parse_dict_value(cells[5]) or {}).items()}
             if cells[6] != "_" and not cells[6].isdecimal():
                 raise UserError(f"{where}: the head '{cells[6]}' is not the number of a word.")
             head = None if cells[6] in ("_", "0") else int(cells[6]) - 1
-            tokens.append(Token(cells[3], features, cells[7], cells[1], cells[2], head))
+            form, lemma, upos, relation = (sys.intern(cells[column]) for column in (1, 2, 3, 7))
+            tokens.append(Token(upos, _features(cells[5]), relation, form, lemma, head))
     if any(token.head is not None and token.head >= len(tokens) for token in tokens):
         raise UserError(f"{path}, line {min(block)}: a head in this sentence lies beyond its last word.")
     return Sentence(min(block), tokens, " ".join(forms), text)
+
+
+@cache
+def _features(cell: str) -> Mapping[str, str]:
+    """Shared by all words that have them, like the interned strings: a treebank can have millions."""
+    return {name: value or "" for name, value in (parse_dict_value(cell) or {}).items()}
 
 
 def match_lines(sentences: Sequence[Sentence], lines: Sequence[str], path: Path) -> dict[int, list[Token]]:

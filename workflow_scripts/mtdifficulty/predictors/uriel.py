@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 
 from mtdifficulty.languages import lookup
 from mtdifficulty.predictors import glottolog
-from mtdifficulty.predictors.measure import Coverage, Direction, Similarity, join_notes
+from mtdifficulty.predictors.similarity import Coverage, Direction, Similarity, join_notes
 
 # The typological measures, each with the prefix of its features' names.
 _PREFIXES = {"syntactic": "S_", "featural": "", "inventory": "INV_", "phonological": "P_"}
@@ -115,7 +115,8 @@ def _vectors(measure: str) -> pd.DataFrame:
 def _read(name: str) -> pd.DataFrame:
     """Each feature's highest value over URIEL's sources; -1 is unknown."""
     with np.load(glottolog.installed(f"original_uriel/{name}.npz"), allow_pickle=False) as arrays:
-        return pd.DataFrame(arrays["data"].max(axis=2), arrays["langs"], arrays["feats"], copy=False)
+        highest = reduce(np.maximum, np.moveaxis(arrays["data"], 2, 0))  # max() is slow on a short last axis
+        return pd.DataFrame(highest, arrays["langs"], arrays["feats"], copy=False)
 
 
 def _positions(distances: pd.DataFrame) -> pd.DataFrame:

@@ -1,12 +1,16 @@
 """Splitting sentences into words, and linking the words of two languages with eflomal."""
 
 import io
+import subprocess
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import regex
+
+from mtdifficulty import UserError
 
 MOST_WORDS = 1023  # eflomal's limit for a sentence
 Links = list[tuple[int, int]]  # of one sentence: positions of a source word and a target word, from 0
@@ -72,16 +76,24 @@ def align(source: Words, target: Words, samplers: int) -> Alignment:
     with tempfile.TemporaryDirectory() as folder:
         forward, reverse = Path(folder, "forward"), Path(folder, "reverse")
         texts = [[" ".join(words[row]) for row in rows] for words in (source, target)]
-        Aligner(n_samplers=samplers).align(*texts, str(forward), str(reverse))
-        # eflomal puts the first language first in both files.
-        for row, there, back in zip(rows, _read_links(forward), _read_links(reverse), strict=True):
-            alignment.forward[row] = sorted(there)
-            alignment.reverse[row] = sorted((j, i) for i, j in back)
+        with suppress(subprocess.CalledProcessError):  # not every version of eflomal reports a failure
+            Aligner(n_samplers=samplers).align(*texts, str(forward), str(reverse))
+        found = [_read_links(path, len(rows)) for path in (forward, reverse)]
+    # eflomal puts the first language first in both files.
+    for row, there, back in zip(rows, *found, strict=True):
+        alignment.forward[row] = sorted(there)
+        alignment.reverse[row] = sorted((j, i) for i, j in back)
     return alignment
 
 
-def _read_links(path: Path) -> list[Links]:
-    lines = path.read_text(encoding="ascii").splitlines()
+def _read_links(path: Path, rows: int) -> list[Links]:
+    lines = path.read_text(encoding="ascii").split("\n")[:-1] if path.exists() else []
+    if len(lines) != rows:
+        raise UserError(
+            f"eflomal stopped after {len(lines)} of {rows} sentences. Check the memory, and the space in "
+            f"{tempfile.gettempdir()}. If it was compiled on a newer processor than this machine's, install "
+            "it again on the oldest that runs your jobs."
+        )
     return [[(int(i), int(j)) for i, j in (link.split("-") for link in line.split())] for line in lines]
 
 

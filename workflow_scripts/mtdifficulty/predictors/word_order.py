@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from mtdifficulty.predictors.measure import Similarity, join_notes
+from mtdifficulty.predictors.similarity import Similarity, join_notes
 from mtdifficulty.predictors.word_alignment import MOST_WORDS, Alignment, Links, can_align
 
 

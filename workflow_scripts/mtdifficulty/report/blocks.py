@@ -21,6 +21,9 @@ class Cell:
     shade: float = 0  # 0 to 1, on the page only
 
 
+Row = list[Cell | str]
+
+
 @dataclass(frozen=True)
 class Table:
     name: str  # of its files

@@ -1,15 +1,15 @@
 """Numbers as table cells, and the source × target table that many sections share."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from mtdifficulty.report.blocks import Cell
+from mtdifficulty.report.blocks import Block, Cell, Gap, Row
 from mtdifficulty.report.results import Results
-from mtdifficulty.report.wording import number, p_clause, p_value, title, with_code
+from mtdifficulty.report.wording import label, listed, number, p_clause, p_value, title, with_code
 
 MISSING = Cell("–", math.nan)
 
@@ -36,7 +36,7 @@ def grid(
     down: dict[str, str],
     across: Sequence[str],
     cell: Callable[[Any], Cell],
-) -> list[list[Cell | str]]:
+) -> list[Row]:
     """A table row for each key of `down`, led by its value, with a cell for each of `across`."""
     found = {(getattr(row, keys[0]), getattr(row, keys[1])): cell(row) for row in rows.itertuples()}
     return [[name, *(found.get((key, column), MISSING) for column in across)] for key, name in down.items()]
@@ -44,7 +44,7 @@ def grid(
 
 def by_direction(
     results: Results, rows: pd.DataFrame, cell: Callable[[Any], Cell]
-) -> tuple[list[str], list[list[Cell | str]]]:
+) -> tuple[list[str], list[Row]]:
     """The header and rows of a table with sources down and targets across."""
     sources, targets = results.in_order(rows["source"]), results.in_order(rows["target"])
     body = grid(rows, ("source", "target"), {code: with_code(code) for code in sources}, targets, cell)
@@ -56,13 +56,27 @@ def by_direction(
 
 def measure_grid(
     results: Results, rows: pd.DataFrame, column: str, cell: Callable[[Any], Cell]
-) -> tuple[list[str], list[list[Cell | str]]]:
+) -> tuple[list[str], list[Row]]:
     """The header and rows of a table with measures down and the values of `column` across."""
     across = (
         results.in_order(rows[column]) if column in ("target", "left_out") else list(rows[column].unique())
     )
     down = {name: title(name) for name in results.measures}
     return ["Measure", *across], grid(rows, ("measure", column), down, across, cell)
+
+
+def noted(rows: pd.DataFrame, name: Callable[[Any], str]) -> list[Block]:
+    """A gap for each of the rows' notes, led by the names of the rows that have it."""
+    return [
+        Gap(f"{title(listed(map(name, group.itertuples())))}: {note}.")
+        for note, group in rows.groupby("note", sort=False)
+    ]
+
+
+def about_sign(results: Results, metrics: Iterable[str]) -> str:
+    """The end of a caption, for those metrics of which less is easier."""
+    lower = listed(label(metric) for metric in metrics if results.easier(metric) == "lower")
+    return f" For {lower}, a negative r means easier." if lower else ""
 
 
 def correlation_cell(row: Any, r: str = "r_adjusted", p: str = "p_adjusted") -> Cell:

@@ -1,6 +1,7 @@
 """Tables as booktabs LaTeX, in which any text compiles and stays text."""
 
 import itertools
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -29,7 +30,7 @@ _SPECIAL = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "β": r"$\beta$",
     "ρ": r"$\rho$",
     "²": "$^2$",
-    "†": r"\dag{}",
+    "†": r"$\dagger$",
 }
 _SPECIAL |= {
     c: f"\\{name}{{}}"
@@ -46,8 +47,8 @@ _ACCENTS = dict(
 _UNICODE_MACRO = (
     r"\ifdefined\Umathchar\protected\def\unicodetext#1#2{#1}\else\protected\def\unicodetext#1#2{#2}\fi"
 )
-_PARAGRAPH = r"p{0.42\linewidth}"
-_LONGEST_CELL = 50
+_LONGEST_CELL = 50  # in characters; a longer one is set as a paragraph
+_COLUMN_OF_PAGE = 58  # the characters that one of two columns holds, shrunk by a fifth
 
 
 def escape(text: str) -> str:
@@ -76,6 +77,11 @@ def _cell(cell: Cell) -> str:
     text = escape(cell.text)
     for command, wanted in ("textbf", cell.bold), ("underline", cell.underlined):
         text = f"\\{command}{{{text}}}" if wanted else text
+    if len(cell.text) > _LONGEST_CELL:
+        text = re.sub(
+            r"\\textbar\{\}|\\_|/", r"\g<0>\\allowbreak{}", text
+        )  # signatures and paths have no spaces
+        return rf"\parbox[t]{{0.42\linewidth}}{{\raggedright {text}\strut}}"
     if cell.below:
         return (
             rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{text}\\[-3pt]{{\tiny {escape(cell.below)}}}\end{{tabular}}"
@@ -83,18 +89,18 @@ def _cell(cell: Cell) -> str:
     return text
 
 
+def _width(table: Table) -> float:
+    """Roughly, in characters."""
+    columns = zip(map(Cell, table.header), *table.cells, strict=True)
+    return sum(2.5 + max(max(len(cell.text), 0.65 * len(cell.below)) for cell in cells) for cells in columns)
+
+
 def latex_table(table: Table) -> str:
-    """A float that needs booktabs and graphicx, and shrinks where it would not fit the page."""
-    columns = "".join(
-        "r"
-        if numeric
-        else _PARAGRAPH
-        if any(len(c.text) > _LONGEST_CELL and " " in c.text for c in cells)
-        else "l"
-        for numeric, cells in zip(table.numeric, zip(*table.cells, strict=True), strict=True)
-    )
+    """A float that needs booktabs and graphicx. A wide one spans both columns, and shrinks if it must."""
+    columns = "".join("r" if numeric else "l" for numeric in table.numeric)
+    environment = "table*" if _width(table) > _COLUMN_OF_PAGE else "table"
     lines = [
-        r"\begin{table}",
+        rf"\begin{{{environment}}}",
         r"\centering\small",
         r"\sbox0{%",
         rf"\begin{{tabular}}{{{columns}}}",
@@ -109,7 +115,7 @@ def latex_table(table: Table) -> str:
         r"\usebox0",
         rf"\caption[{escape(table.name)}]{{{escape(table.caption)}}}",
         rf"\label{{tab:{table.name}}}",
-        r"\end{table}",
+        rf"\end{{{environment}}}",
     ]
     text = "\n".join(lines) + "\n"
     return f"{_UNICODE_MACRO}\n{text}" if r"\unicodetext" in text else text

@@ -35,12 +35,8 @@ def property_name(name: str) -> str:
     return f"log {property_name(name.removeprefix(LOG))}" if name.startswith(LOG) else _NAMES.get(name, name)
 
 
-def hirak(item: str) -> str:
-    return f"{item} of Hirak et al."
-
-
 def outcome_rows(results: Results, system: str, outcome: str, table: str = "outcomes") -> pd.DataFrame:
-    return results[f"property_{table}"].loc[lambda t: (t["system"] == system) & (t["outcome"] == outcome)]
+    return results.where(f"property_{table}", system=system, outcome=outcome)
 
 
 def outcome_name(results: Results, system: str, outcome: str, beams: bool = True) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -77,9 +78,21 @@ class Results:
             None: {"highest": "highest", "lowest": "lowest"},
         }[self.easier(metric)]
 
+    def where(self, table: str, **values: object) -> pd.DataFrame:
+        """A table's rows with these values in these columns."""
+        rows = self[table]
+        for column, value in values.items():
+            rows = rows[rows[column] == value]
+        return rows
+
     def in_order(self, codes: pd.Series) -> list[str]:
         present = set(codes)
         return [code for code in self.study.languages if code in present]
+
+
+def records(table: pd.DataFrame) -> list[Any]:
+    """Its rows, with a column an attribute."""
+    return list(table.itertuples())
 
 
 def read_results(study: Study, paths: Sequence[Path]) -> Results:

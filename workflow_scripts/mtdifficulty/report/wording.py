@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable
 
 from mtdifficulty import languages
+from mtdifficulty.config.properties import URIEL_KINDS
 
-URIEL_MEASURES = ("geographic", "genetic", "syntactic", "featural", "inventory", "phonological")
+ONE_SEED = "There is one seed, so the noise of training is not counted."
 _LABELS = {
     "chrf": "chrF",
     "chrf_order2": "chrF (order 2)",
@@ -44,7 +45,7 @@ def label(name: str) -> str:
 
 def measure_name(name: str) -> str:
     """As a noun, for sentences."""
-    return f"{name} similarity" if name in URIEL_MEASURES else label(name)
+    return f"{name} similarity" if name in URIEL_KINDS else label(name)
 
 
 def title(name: str) -> str:
@@ -58,6 +59,14 @@ def about_easy_end(metric: str, easier: str | None) -> str:
     return (
         f"Whether a higher {label(metric)} is easier or harder is not known here; say it in analysis.easier."
     )
+
+
+def hirak(item: str) -> str:
+    return f"{item} of Hirak et al."
+
+
+def kim(item: str) -> str:
+    return f"{item} of Kim and Komachi"
 
 
 def file_name(name: str) -> str:

@@ -28,7 +28,7 @@ def relative_increase(values: pd.DataFrame, metric: str, languages: Sequence[str
     figure.supxlabel("Beam size")
     axes[0].set_ylabel(f"{title(metric)} over\nbeam {beams[0]}, %")
     if few:
-        language_legend(figure, languages, [c for c in languages if c in values.index], "Target", lines=True)
+        language_legend(figure, languages, values.index, "Target", lines=True)
     return figure
 
 
@@ -41,7 +41,7 @@ def beam_curves(means: Mapping[str, pd.DataFrame], languages: Sequence[str]) -> 
         panel.set(title=title(metric), xticks=list(values.columns))
     figure.supxlabel("Beam size")
     drawn = {source for values in means.values() for source in values.index}
-    language_legend(figure, languages, [code for code in languages if code in drawn], "Source", lines=True)
+    language_legend(figure, languages, drawn, "Source", lines=True)
     return figure
 
 
@@ -63,7 +63,5 @@ def system_against_system(
     panel.text(0.97, 0.03, f"{names[0]} is higher", transform=panel.transAxes, ha="right")
     panel.set(xlim=(low, high), ylim=(low, high))
     panel.set(xlabel=f"{names[0]}, {label(metric)}", ylabel=f"{names[1]}, {label(metric)}")
-    language_legend(
-        figure, languages, [c for c in languages if c in set(both["source"])], "Source", lines=False
-    )
+    language_legend(figure, languages, set(both["source"]), "Source", lines=False)
     return figure

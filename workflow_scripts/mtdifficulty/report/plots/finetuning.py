@@ -7,8 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, PAGE_WIDTH, look, panels
-from mtdifficulty.report.wording import number
+from mtdifficulty.report.plots.style import ACCENT, MUTED, PAGE_WIDTH, look, panels, shaded_cells
 
 PARTS = {
     "encoder": "Encoder",
@@ -90,18 +89,11 @@ def cka_maps(rows: Mapping[str, pd.DataFrame], directions: Sequence[str]) -> Fig
         for panel, part in zip(line, PARTS, strict=True):
             values = table[table["part"] == part].pivot(index="layer", columns="direction", values="value")
             matrix = values[list(directions)].to_numpy(float)
-            image = panel.pcolormesh(matrix, cmap="YlGnBu", vmin=0, vmax=1, edgecolors="white", linewidth=0.5)
-            for (row, column), value in np.ndenumerate(matrix):
-                place = {"ha": "center", "va": "center", "size": min(6.5, 36 / len(directions))}
-                panel.text(
-                    column + 0.5, row + 0.5, number(value), color="white" if value > 0.55 else INK, **place
-                )
+            image = shaded_cells(panel, matrix, 2, min(6.5, 36 / len(directions)), vmin=0, vmax=1)
             panel.set_xticks(
                 np.arange(len(directions)) + 0.5, directions, rotation=90 * (len(directions) > 4)
             )
             panel.set_yticks(np.arange(len(matrix)) + 0.5, list(map(layer_name, values.index)))
-            panel.tick_params(length=0)
-            panel.spines[:].set_visible(False)
         line[0].set_ylabel(name)
     for panel, title in zip(axes[0], PARTS.values(), strict=True):
         panel.set_title(title)

@@ -11,6 +11,8 @@ from mtdifficulty.analysis.effects import Floats
 from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, language_legend, look, panels
 from mtdifficulty.report.wording import percent, title
 
+MOST_FULLY_JOINED, LINES_A_LANGUAGE = 10, 2  # with more languages, all lines would fill the circle
+
 
 def grambank_pca(points: pd.DataFrame, languages: Sequence[str]) -> Figure:
     figure = Figure((4.6, 3.9), layout="constrained")
@@ -25,8 +27,7 @@ def grambank_pca(points: pd.DataFrame, languages: Sequence[str]) -> Figure:
         )
     first, second = (percent(points[f"pc{n}_share"].iloc[0]) for n in (1, 2))
     panel.set(xlabel=f"First component ({first} of variance)", ylabel=f"Second component ({second})")
-    if shown:
-        language_legend(figure, languages, shown, "", lines=False)
+    language_legend(figure, languages, shown, "", lines=False)
     return figure
 
 
@@ -42,10 +43,14 @@ def networks(similarities: Mapping[str, Floats], languages: Sequence[str]) -> Fi
     for panel, (measure, matrix) in zip(axes, similarities.items(), strict=True):
         both_ways = pd.DataFrame({"there": matrix[*ends.T], "back": matrix.T[*ends.T]}).mean(axis=1)
         strength = both_ways.dropna().sort_values()
-        weight = strength.to_numpy() ** (1 if n <= 10 else 3)  # many lines would hide the strong ones
+        if n > MOST_FULLY_JOINED:
+            strength = strength.nlargest(LINES_A_LANGUAGE * n, keep="all").sort_values()
+        weight = strength.to_numpy() ** (1 if n <= MOST_FULLY_JOINED else 3)
         colours = [(ACCENT, 0.1 + 0.8 * w) for w in weight]
         lines = list(places[ends[strength.index]])
-        panel.add_collection(LineCollection(lines, linewidths=0.15 + 2.8 * weight, colors=colours))
+        panel.add_collection(
+            LineCollection(lines, linewidths=0.15 + min(2.8, 50 / n) * weight, colors=colours)
+        )
         panel.scatter(
             places[:, 0],
             places[:, 1],
@@ -56,7 +61,7 @@ def networks(similarities: Mapping[str, Floats], languages: Sequence[str]) -> Fi
         for code, (x, y), angle in zip(languages, places, np.degrees(angles), strict=True):
             radial = n > 24 or max(map(len, languages)) > 3
             turn = (angle + 90) % 180 - 90 if radial else 0
-            reach = 1.32 if radial else 1.22 if n <= 10 else 1.13
+            reach = 1.2 + 0.015 * max(map(len, languages)) if radial else 1.22 if n <= 10 else 1.13
             panel.text(
                 reach * x, reach * y, code, ha="center", va="center", size=min(7, 400 / n), rotation=turn
             )

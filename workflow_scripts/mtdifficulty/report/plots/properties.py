@@ -1,7 +1,6 @@
 """Language properties against outcomes: correlations as bars, and targets as points."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from matplotlib.figure import Figure
 from mtdifficulty.languages import lookup
 from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, PAGE_WIDTH, look
 from mtdifficulty.report.property_wording import enough, property_name, stars
+from mtdifficulty.report.results import records
 from mtdifficulty.report.wording import title
 
 _MOST_NAMED = 60
@@ -22,7 +22,7 @@ def correlation_bars(by_outcome: Mapping[str, pd.DataFrame], alpha: float) -> Fi
     figure = Figure(size, layout="constrained")
     axes = figure.subplots(1, len(by_outcome), sharey=True, squeeze=False)[0]
     for panel, (outcome, rows) in zip(axes, by_outcome.items(), strict=True):
-        each = list[Any](rows.itertuples())
+        each = records(rows)
         colours = [
             ACCENT if enough(r.genera) and max(r.p_genus, r.p_target) <= alpha else "#b5d3e7" for r in each
         ]

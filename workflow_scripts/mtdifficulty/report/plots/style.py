@@ -2,13 +2,18 @@
 
 import io
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+
+from mtdifficulty.analysis.effects import Floats
+from mtdifficulty.report.wording import number
 
 PAGE_WIDTH = 6.9  # inches: two columns of an ACL paper
 DPI = 200
@@ -42,9 +47,12 @@ def render(draw: Callable[[], Figure]) -> dict[str, bytes]:
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
         figure = draw()
+        figure.set_dpi(DPI)
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)  # with any engine, even "none", each saving draws the figure twice
         for kind, metadata in ("png", None), ("pdf", {"CreationDate": None}):
             figure.savefig(buffer := io.BytesIO(), format=kind, dpi=DPI, metadata=metadata)
-            figure.set_layout_engine("none")  # laying out costs as much as drawing
             files[kind] = buffer.getvalue()
     return files
 
@@ -70,15 +78,34 @@ def look(languages: Sequence[str], code: str, **changes: Any) -> dict[str, Any]:
     return {"color": _COLOURS[colour], "marker": _MARKERS[round_], "linestyle": _DASHES[round_]} | changes
 
 
+def shaded_cells(
+    panel: Axes, matrix: Floats, digits: int | None, size: float = 6.5, **limits: Any
+) -> QuadMesh:
+    """A heat map in which darker is higher, with each cell's value unless `digits` is None."""
+    image = panel.pcolormesh(matrix, cmap="YlGnBu", edgecolors="white", linewidth=0.5, **limits)
+    if digits is not None:
+        for row, column in np.argwhere(np.isfinite(matrix)):
+            value = matrix[row, column]
+            colour = "white" if np.asarray(image.norm(value)) > 0.55 else INK
+            place: Any = {"ha": "center", "va": "center", "in_layout": False}
+            panel.text(column + 0.5, row + 0.5, number(value, digits), color=colour, size=size, **place)
+    panel.tick_params(length=0)
+    panel.spines[:].set_visible(False)
+    return image
+
+
 def language_legend(
-    figure: Figure, languages: Sequence[str], shown: Sequence[str], role: str, lines: bool
+    figure: Figure, languages: Sequence[str], drawn: Collection[str], role: str, lines: bool
 ) -> None:
     """Above the panels; left out where there are more languages than looks."""
-    if len(languages) > len(_COLOURS) * len(_MARKERS):
+    shown = [code for code in languages if code in drawn]
+    if not shown or len(languages) > len(_COLOURS) * len(_MARKERS):
         return
     without: dict[str, Any] = {"marker": ""} if lines else {"linestyle": ""}
     handles = [Line2D([], [], markersize=4, **look(languages, code, **without)) for code in shown]
     per_row = max(int(figure.get_figwidth() / (0.42 + 0.06 * max(map(len, shown)))), 1)
-    columns = math.ceil(len(shown) / math.ceil(len(shown) / per_row))
+    rows = math.ceil(len(shown) / per_row)
+    columns = math.ceil(len(shown) / rows)
+    figure.set_figheight(figure.get_figheight() + 0.16 * (rows - 1))  # so that the panels keep their size
     spacing: dict[str, Any] = {"columnspacing": 1, "handletextpad": 0.4, "handlelength": 1.8, "borderpad": 0}
     figure.legend(handles, shown, loc="outside upper center", ncols=columns, title=role, **spacing)

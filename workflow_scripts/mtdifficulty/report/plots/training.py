@@ -7,8 +7,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mtdifficulty.report.plots.style import INK, MUTED, PAGE_WIDTH, language_legend, look, panels
-from mtdifficulty.report.wording import digits_for, language_name, number
+from mtdifficulty.report.plots.style import (
+    MUTED,
+    PAGE_WIDTH,
+    language_legend,
+    look,
+    panels,
+    shaded_cells,
+)
+from mtdifficulty.report.wording import digits_for, language_name
 
 _MOST_WITH_NUMBERS = 12
 
@@ -37,7 +44,7 @@ def curves(
     figure.supxlabel("Epoch")
     figure.supylabel(name)
     drawn = set(epochs["source"][epochs["target"].isin(targets)])
-    language_legend(figure, languages, [code for code in languages if code in drawn], "Source", lines=True)
+    language_legend(figure, languages, drawn, "Source", lines=True)
     return figure
 
 
@@ -49,19 +56,12 @@ def heat_map(values: pd.DataFrame, name: str) -> Figure:
     figure = Figure((width, min(9, max(1.8, 0.7 + down * max(0.8 * step, 0.12)))), layout="constrained")
     panel = figure.subplots()
     matrix = values.to_numpy(float)
-    image = panel.pcolormesh(matrix, cmap="YlGnBu", edgecolors="white", linewidth=0.5)
-    if max(down, across) <= _MOST_WITH_NUMBERS:
-        digits = digits_for(matrix.ravel())
-        for row, column in np.argwhere(np.isfinite(matrix)):
-            colour = "white" if np.asarray(image.norm(matrix[row, column])) > 0.55 else INK
-            text = number(matrix[row, column], digits)
-            panel.text(column + 0.5, row + 0.5, text, color=colour, ha="center", va="center", size=6.5)
+    digits = digits_for(matrix.ravel()) if max(down, across) <= _MOST_WITH_NUMBERS else None
+    image = shaded_cells(panel, matrix, digits)
     size = min(7, 60 * step)
     slanted = 90 if 0.07 * max(map(len, values.columns)) > step else 0
     panel.set_xticks(np.arange(across) + 0.5, values.columns, rotation=slanted, size=size)
     panel.set_yticks(np.arange(down) + 0.5, values.index, size=min(7, 500 / down))
     panel.set(xlabel="Target", ylabel="Source", ylim=(down, 0))
-    panel.tick_params(length=0)
-    panel.spines[:].set_visible(False)
     figure.colorbar(image, label=name)
     return figure

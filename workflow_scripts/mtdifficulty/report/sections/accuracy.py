@@ -15,7 +15,7 @@ from mtdifficulty.analysis.outcomes import (
 )
 from mtdifficulty.config.measures import Metric
 from mtdifficulty.config.study import COPY
-from mtdifficulty.report.blocks import Block, Cell, Folded, Heading, Section, Table
+from mtdifficulty.report.blocks import Block, Cell, Folded, Heading, Row, Section, Table
 from mtdifficulty.report.cells import by_direction, figure, with_interval
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import about_easy_end, digits_for, file_name, label, percent, title
@@ -98,7 +98,7 @@ def _systems(results: Results) -> Table:
     ]
     digits = scores.groupby("metric")["value"].agg(digits_for)
     digits = digits[list(dict.fromkeys([*(m for m in results.metrics if m in digits), *digits.index]))]
-    rows: list[list[Cell | str]] = []
+    rows: list[Row] = []
     for (system, beam), run in sorted(
         scores.groupby(RUN, dropna=False, sort=False), key=lambda r: r[0][0] == COPY
     ):
@@ -122,7 +122,7 @@ def _copying(results: Results) -> list[Block]:
     if gains.empty:
         return []
     digits = digits_for(results.of("intervals")["value"])
-    copied = results["intervals"].loc[lambda t: (t["system"] == COPY) & (t["metric"] == metric)]
+    copied = results.where("intervals", system=COPY, metric=metric)
     gain_table = Table(
         "gain_over_copying",
         f"{title(metric)} minus that of copying the source, with paired {results.confidence} intervals.",
@@ -147,7 +147,7 @@ def _faults(results: Results) -> list[Block]:
     rates = over_seeds(scores[scores["metric"].isin(RATES) & (scores["system"] != COPY)])
     if rates.empty:
         return []
-    rows: list[list[Cell | str]] = []
+    rows: list[Row] = []
     for _, values in rates.groupby([*RUN, "metric"], dropna=False, sort=False):
         worst = values.sort_values("value").iloc[-1]
         rows.append(

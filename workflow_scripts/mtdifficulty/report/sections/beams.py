@@ -8,12 +8,11 @@ import pandas as pd
 from mtdifficulty.analysis.beams import PROBABILITY_GAIN, SCORE, by_beam
 from mtdifficulty.analysis.outcomes import DIRECTION, LOG_PROBABILITY, PROBABILITY
 from mtdifficulty.config.properties import COVERED
-from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Section, Table
+from mtdifficulty.report.blocks import Block, Folded, Gap, Heading, Plot, Row, Section, Table
 from mtdifficulty.report.cells import MISSING, by_direction, figure
 from mtdifficulty.report.plots import beams as plots
 from mtdifficulty.report.property_wording import (
     analysed_systems,
-    hirak,
     outcome_name,
     outcome_rows,
     outcomes_of,
@@ -24,6 +23,7 @@ from mtdifficulty.report.wording import (
     count,
     digits_for,
     file_name,
+    hirak,
     label,
     language_name,
     listed,
@@ -60,11 +60,11 @@ def _palette(results: Results) -> list[str]:
 
 
 def _scores(results: Results, system: str, metric: str, table: str = "intervals") -> pd.DataFrame:
-    return results[table].loc[lambda t: (t["system"] == system) & (t["metric"] == metric)]
+    return results.where(table, system=system, metric=metric)
 
 
 def _gains(results: Results, system: str) -> list[Block]:
-    rows: list[list[Cell | str]] = []
+    rows: list[Row] = []
     for outcome in outcomes_of(results, system)[1:]:
         gains = outcome_rows(results, system, outcome)
         values, (metric, beam, narrow) = gains["value"], gains.iloc[0][["metric", "beam", "from_beam"]]
@@ -124,7 +124,7 @@ def _best(results: Results, system: str, metric: str) -> list[Block]:
     if best.empty:
         return []
     overall: Any = best[best["source"].isna()].set_index("target")
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             with_code(code),
             figure(overall["best_beam"][code], 0),
@@ -158,7 +158,7 @@ def _against(results: Results, first: str, other: str, metric: str) -> list[Bloc
     both = sides[0].merge(sides[1], on=DIRECTION)
     if both.empty:
         return []
-    covers = results["properties"].loc[lambda t: (t["system"] == other) & (t["property"] == COVERED)]
+    covers = results.where("properties", system=other, property=COVERED)
     both["covered"] = both["target"].isin(covers.loc[covers["value"] == 1, "target"])
     higher = both["value_y"] > both["value_x"]
     said = f"“{other}” is higher in {higher.sum()} of {count(len(both), 'shared direction')}"

@@ -1,12 +1,11 @@
 """The corpus and the sample of languages."""
 
 from functools import partial
-from typing import Any
 
-from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Section, Table
+from mtdifficulty.report.blocks import Block, Folded, Gap, Heading, Plot, Row, Section, Table
 from mtdifficulty.report.cells import figure, grid
 from mtdifficulty.report.plots.languages import grambank_pca
-from mtdifficulty.report.results import Results
+from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import language_name, listed, title, with_code
 
 _SPLITS = {"train": "training", "valid": "validation", "test": "test"}
@@ -33,9 +32,9 @@ def _corpus(results: Results) -> list[Block]:
     names = {code: with_code(code) for code in results.study.languages}
     words = grid(summary, ("language", "split"), names, list(_SPLITS), lambda r: figure(r.words, 0))
     caption = "Space-separated words. They say little about a script that has no spaces."
-    steps: list[list[Cell | str]] = [
+    steps: list[Row] = [
         [row.step, figure(row.rows, 0), figure(row.lost, 0), row.reason]
-        for row in list[Any](results["steps"].fillna({"reason": ""}).itertuples())
+        for row in records(results["steps"].fillna({"reason": ""}))
     ]
     blocks: list[Block] = [
         said,
@@ -66,7 +65,7 @@ def _diversity(results: Results) -> list[Block]:
             Plot("grambank_pca", caption, partial(grambank_pca, points, results.study.languages), "Figure 3")
         )
     if diversity["value"].notna().any():
-        rows: list[list[Cell | str]] = [
+        rows: list[Row] = [
             [title(name.replace("_", " ")), figure(value)]
             for name, value in zip(diversity["statistic"], diversity["value"], strict=True)
         ]

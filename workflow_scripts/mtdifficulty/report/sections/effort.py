@@ -37,7 +37,7 @@ def _mean_curves(epochs: pd.DataFrame) -> pd.DataFrame:
 
 def _curves(results: Results) -> list[Block]:
     study = results.study
-    epochs = results["epochs"].loc[lambda t: t["system"] == results.primary.system]
+    epochs = results.where("epochs", system=results.primary.system)
     if epochs.empty:
         return []
     targets = results.in_order(epochs["target"])

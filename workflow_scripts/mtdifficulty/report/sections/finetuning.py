@@ -7,14 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from mtdifficulty.analysis.finetuning import MODELS
 from mtdifficulty.config.finetuning import baseline_of
-from mtdifficulty.report.blocks import Block, Cell, Example, Folded, Gap, Heading, Plot, Section, Table
+from mtdifficulty.report.blocks import Block, Cell, Example, Folded, Gap, Heading, Plot, Row, Section, Table
 from mtdifficulty.report.cells import figure, with_interval
+from mtdifficulty.report.comparisons import at_beam, labelled
+from mtdifficulty.report.findings.finetuning import relation_to_similarity
 from mtdifficulty.report.plots import finetuning as plots
 from mtdifficulty.report.results import Results
-from mtdifficulty.report.sections.finetuning_cka import cka_blocks, cka_findings, labelled, paper
-from mtdifficulty.report.wording import count, label, listed, number, percent
+from mtdifficulty.report.sections.finetuning_cka import cka_blocks
+from mtdifficulty.report.wording import count, kim, label, listed, number, percent
 
 _SPLITS = {"valid": "dev", "test": "test", "first_epoch": "dev, epoch 1"}
 _NAMES = {"baseline": "Baseline", "finetuned": "Fine-tuned"}
@@ -43,37 +44,6 @@ def section(results: Results) -> Section | None:
     return Section("Pre-training", blocks)
 
 
-def findings(results: Results) -> dict[str, list[str]]:
-    if "finetuning_scores" not in results.tables:
-        return {}
-    scores = _at_beam(results, "finetuning_scores", "bleu")
-    said = []
-    for split, when in ("test", "On the test set"), ("first_epoch", "After one epoch, on the dev set"):
-        rows = scores[scores["split"] == split]
-        each = (f"{number(r['gain'], 1, True)} for {r['comparison']}" for r in rows.to_dict("records"))
-        worse = (rows["high"] < 0).sum()
-        said.append(
-            f"{when}, pre-training changes BLEU by {listed(each, most=8)}. It helps beyond the noise of "
-            f"{rows['over'].iloc[0]} in {(rows['low'] > 0).sum()} of {count(len(rows), 'comparison')}"
-            + (f", and harms in {worse}." if worse else ".")
-        )
-    if scores["seeds"].max() == 1:
-        said.append("There is one seed, so the noise of training is not counted.")
-    return {
-        "Does pre-training help?": said,
-        "Does it help syntactically similar pairs more?": [_relation(results)],
-        "How like the original are the fine-tuned model's representations?": cka_findings(results),
-    }
-
-
-def _at_beam(results: Results, table: str, metric: str) -> pd.DataFrame:
-    """The first epoch's translations have no beam of the study's."""
-    study, rows = results.study, results[table]
-    beam = study.analysis.beam if study.analysis.beam in study.decoding.beams else study.decoding.beams[0]
-    rows = rows[(rows["metric"] == metric) & (rows["beam"].fillna(beam) == beam)]
-    return labelled(results, rows) if "system" in rows else rows
-
-
 def _over_seeds(row: Any, model: str) -> Cell:
     cell, deviation = figure(row[model]), row[f"{model}_deviation"]
     if pd.isna(deviation):
@@ -82,12 +52,12 @@ def _over_seeds(row: Any, model: str) -> Cell:
 
 
 def _gains(results: Results, metric: str) -> Table:
-    scores = _at_beam(results, "finetuning_scores", metric)
-    rows: list[list[Cell | str]] = [
+    scores = at_beam(results, "finetuning_scores", metric)
+    rows: list[Row] = [
         [
             str(name),
             _SPLITS[split],
-            *(_over_seeds(row, model) for model in MODELS),
+            *(_over_seeds(row, model) for model in _NAMES),
             with_interval(row["gain"], row["low"], row["high"], 2, signed=True),
             figure(row["syntactic"]),
         ]
@@ -105,11 +75,11 @@ def _gains(results: Results, metric: str) -> Table:
         f"Signature: {signed}."
     )
     header = ["Direction", "Set", *_NAMES.values(), "Gain", "Syntactic similarity"]
-    return Table(f"finetuning_{metric}", caption, header, rows, paper("Table 3") if metric == "bleu" else "")
+    return Table(f"finetuning_{metric}", caption, header, rows, kim("Table 3") if metric == "bleu" else "")
 
 
 def _data(results: Results) -> Iterator[Block]:
-    rows: list[list[Cell | str]] = []
+    rows: list[Row] = []
     for row in labelled(results, results["finetuning_data"]).to_dict("records"):
         system: Any = results.study.systems[row["system"]]
         corpus = system.corpora.get(system.other_language(row["source"], row["target"]), results.study.corpus)
@@ -138,26 +108,13 @@ def _epochs(results: Results) -> Plot:
     ]
     draw = partial(plots.bleu_by_epoch, pd.concat(both).merge(results["epochs"]))
     return Plot(
-        "finetuning_epochs", "Dev BLEU after each epoch, a line a seed.", draw, paper("Figures 1 and 2")
-    )
-
-
-def _relation(results: Results) -> str:
-    rows = _at_beam(results, "finetuning_similarity", "bleu").set_index("split").to_dict("index")
-    test, early = rows["test"], rows["first_epoch"]
-    if pd.isna(test["r"]):
-        return f"The gain cannot be correlated with similarity: {test['note']}."
-    return (
-        f"Over {test['comparisons']} comparisons of {test['pairs']} language pairs, the gain in BLEU has "
-        f"r = {number(test['r'])} with syntactic similarity on the test set, and r = {number(early['r'])} "
-        "after one epoch. That is a description and no test: pairs also differ in script and corpus, and "
-        "gains into different targets do not compare."
+        "finetuning_epochs", "Dev BLEU after each epoch, a line a seed.", draw, kim("Figures 1 and 2")
     )
 
 
 def _similarity(results: Results) -> Iterator[Block]:
-    yield _relation(results)
-    scores = _at_beam(results, "finetuning_scores", "bleu")
+    yield relation_to_similarity(results)
+    scores = at_beam(results, "finetuning_scores", "bleu")
     if len(missing := scores[scores["syntactic"].isna()]):
         yield Gap(
             f"There is no syntactic similarity for {listed(missing['comparison'].unique())}. It needs "
@@ -176,8 +133,8 @@ def _lengths(results: Results) -> Iterator[Block]:
         f"The length of the {sizes} dev sentences whose sentence BLEU gains most, and loses most, against "
         "the baseline after one epoch."
     )
-    yield Plot("finetuning_lengths", caption, partial(plots.lengths, groups), paper("Figure 3"))
-    rows: list[list[Cell | str]] = []
+    yield Plot("finetuning_lengths", caption, partial(plots.lengths, groups), kim("Figure 3"))
+    rows: list[Row] = []
     for name, own in groups.groupby("comparison", sort=False):
         found = own.set_index("group").to_dict("index")
         for group, column, verb in ("gain_most", "better", "gain"), ("lose_most", "worse", "lose"):
@@ -185,17 +142,17 @@ def _lengths(results: Results) -> Iterator[Block]:
                 few = f"only {real}" if real else "none"
                 yield Gap(f"{name}: of the {size} sentences that {verb} most, {few} {verb} at all.")
         long, short = found["longest"], found["shortest"]
-        columns = [("length", 1), *((model, 2) for model in MODELS)]
+        columns = [("length", 1), *((model, 2) for model in _NAMES)]
         for title, row in ("longest", long), ("shortest", short):
             rows.append([str(name), title, *(figure(row[column], digits) for column, digits in columns)])
         rows.append([str(name), "difference", *(figure(long[c] - short[c], d, True) for c, d in columns)])
     caption = f"BLEU after one epoch on the {sizes} longest and shortest dev sentences, in source subwords."
     header = ["Direction", "Sentences", "Mean length", *_NAMES.values()]
-    yield Table("finetuning_by_length", caption, header, rows, paper("Table 4"))
+    yield Table("finetuning_by_length", caption, header, rows, kim("Table 4"))
 
 
 def _examples(results: Results) -> Iterator[Block]:
-    yield f"After the first epoch of the first seed; cf. {paper('Tables 5 and 6')}."
+    yield f"After the first epoch of the first seed; cf. {kim('Tables 5 and 6')}."
     for row in labelled(results, results["finetuning_examples"]).fillna("").to_dict("records"):
         change = number(row["finetuned_bleu"] - row["baseline_bleu"], 1, True)
         line = f"dev line {row['row'] + 1} ({count(row['length'], 'subword')})"
@@ -205,6 +162,6 @@ def _examples(results: Results) -> Iterator[Block]:
                 row["sentence"],
                 row[f"{model}_output"],
             )
-            for model in MODELS
+            for model in _NAMES
         ]
         yield Example(f"{row['comparison']}, {line}: {change} BLEU", row["reference"], outputs)

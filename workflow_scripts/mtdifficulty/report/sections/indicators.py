@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Section, Table
+from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Row, Section, Table
 from mtdifficulty.report.cells import by_direction, figure, grid, p_cell, with_interval
+from mtdifficulty.report.findings.sentences import why_no_indicators
 from mtdifficulty.report.plots.languages import original_language
-from mtdifficulty.report.results import Results
+from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import label, language_name, sentence_digits, title
 
 
@@ -26,14 +27,6 @@ def section(results: Results) -> Section:
             "with seeds averaged."
         )
     return Section("Kinds of sentence", [*blocks, Heading("Original language"), *_originals(results)])
-
-
-def why_no_indicators(results: Results) -> str:
-    if results.primary.system in results.study.systems_of("scores"):
-        return "imported scores have no sentences"
-    if results["sentence_indicators"].empty:
-        return "no source language was tagged"
-    return "no tagged source has scores for single sentences"
 
 
 def _difference(row: Any) -> Cell:
@@ -53,10 +46,7 @@ def _too_few(results: Results) -> str:
 
 
 def _indicators(results: Results, source: str) -> list[Block]:
-    cells, summary = (
-        results[t].loc[lambda t: t["source"] == source]
-        for t in ("indicator_differences", "indicator_summary")
-    )
+    cells, summary = (results.where(t, source=source) for t in ("indicator_differences", "indicator_summary"))
     targets, metric, name = (
         results.in_order(cells["target"]),
         label(cells["metric"].iloc[0]),
@@ -65,8 +55,8 @@ def _indicators(results: Results, source: str) -> list[Block]:
     body = grid(
         cells, ("indicator", "target"), {i: title(i) for i in summary["indicator"]}, targets, _difference
     )
-    overall: list[list[Cell | str]] = []
-    for line, row in zip(body, list[Any](summary.itertuples()), strict=True):
+    overall: list[Row] = []
+    for line, row in zip(body, records(summary), strict=True):
         line.insert(1, figure(row.sentences if row.sentences + row.others else None, 0))
         overall.append([*line[:2], _difference(row), p_cell(row.p_holm), p_cell(row.p_varies_holm)])
     caption = (
@@ -96,8 +86,8 @@ def _originals(results: Results) -> list[Block]:
     first = (
         results.primary.metric if results.primary.metric in set(table["metric"]) else table["metric"].iloc[0]
     )
-    rows: list[list[Cell | str]] = []
-    for row in list[Any](means.itertuples()):
+    rows: list[Row] = []
+    for row in records(means):
         levels = (
             figure(value, sentence_digits(row.metric)) for value in (row.source_original, row.target_original)
         )

@@ -8,12 +8,12 @@ import yaml
 
 from mtdifficulty.config.finetuning import FinetunedSystem
 from mtdifficulty.config.hub import HubSystem
-from mtdifficulty.config.properties import RELEASED
+from mtdifficulty.config.properties import RELEASED, URIEL_KINDS
 from mtdifficulty.config.study import COPY
 from mtdifficulty.config.systems import ScratchSystem
 from mtdifficulty.report.blocks import Block, Folded, Heading, Listing, Section, Table
 from mtdifficulty.report.results import Results
-from mtdifficulty.report.wording import URIEL_MEASURES, count, language_name, listed, title
+from mtdifficulty.report.wording import count, language_name, listed, title
 
 _PACKAGES = ["mtdifficulty", "snakemake", "torch", "sentencepiece", "sacrebleu", "bert-score", "transformers"]
 _PACKAGES += ["eflomal", "urielplus", "spacy", "numpy", "scipy", "pandas", "statsmodels", "matplotlib"]
@@ -32,8 +32,9 @@ def section(results: Results) -> Section:
         allow_unicode=True,
         default_flow_style=None,
     )
-    installed = {p.name.lower().replace("_", "-"): p.version for p in metadata.distributions()}
-    versions = [f"{name} {installed[name]}" for name in _PACKAGES if name in installed]
+    versions = [
+        f"{name} {metadata.version(name)}" for name in _PACKAGES if any(metadata.distributions(name=name))
+    ]
     checksums = "".join(f"{digest}  {name}\n" for name, digest in results.checksums.items())
     return Section(
         "Methods",
@@ -73,7 +74,7 @@ def _system(results: Results) -> list[Block]:
     if not isinstance(system, ScratchSystem):
         return [f"The primary system, {name}, was imported and not trained here."]
     model, training = study.recipe(name).model, study.recipe(name).training
-    models, epochs = (results[table].loc[lambda t: t["system"] == name] for table in ("training", "epochs"))
+    models, epochs = (results.where(table, system=name) for table in ("training", "epochs"))
     sizes = results["subwords"]["size"]
     vocabulary = (
         " to ".join(f"{size:,}" for size in sorted({sizes.min(), sizes.max()})) if len(sizes) else "its own"
@@ -168,7 +169,7 @@ def _credits(results: Results) -> list[Block]:
         parts = [source.get("credit"), f"Source: {_without_passwords(str(source['source']))}"]
         parts.append(source.get("sha256") and f"SHA-256: {source['sha256']}")
         credits.append("Corpus. " + " ".join(f"{part.rstrip('.')}." for part in parts if part))
-    if properties or set(URIEL_MEASURES) & set(results.measures):
+    if properties or set(URIEL_KINDS) & set(results.measures):
         fill = " Languages with no data get lang2vec's all-ones vector." * results.study.predictors.uriel_fill
         credits.append(f"URIEL and lang2vec: Littell et al. (2017), CC BY-SA 4.0.{fill}")
     if "grambank" in results.measures:

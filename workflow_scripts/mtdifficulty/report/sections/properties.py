@@ -9,12 +9,11 @@ from mtdifficulty.analysis.cluster_jackknife import LEAST_CLUSTERS
 from mtdifficulty.analysis.outcomes import DIRECTION
 from mtdifficulty.analysis.properties import spread
 from mtdifficulty.config.properties import DISTANCES, SOURCE
-from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Section, Table
-from mtdifficulty.report.cells import figure, p_cell
+from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Row, Section, Table
+from mtdifficulty.report.cells import figure, noted, p_cell
 from mtdifficulty.report.plots import properties as plots
 from mtdifficulty.report.property_wording import (
     analysed_systems,
-    hirak,
     outcome_name,
     outcome_rows,
     outcomes_of,
@@ -22,8 +21,8 @@ from mtdifficulty.report.property_wording import (
     reference,
     stars,
 )
-from mtdifficulty.report.results import Results
-from mtdifficulty.report.wording import digits_for, file_name, label, language_name, listed, title
+from mtdifficulty.report.results import Results, records
+from mtdifficulty.report.wording import digits_for, file_name, hirak, label, language_name, title
 
 _MOST_SOURCES_DRAWN = 8
 _IN_THE_PAPER = {
@@ -64,16 +63,13 @@ def _starred(p: float, clusters: Any) -> Cell:
 def _regression(results: Results, system: str, outcome: str) -> list[Block]:
     rows = outcome_rows(results, system, outcome, "regressions")
     name = "the log of the " * (outcome == PROBABILITY_GAIN) + outcome_name(results, system, outcome)
-    gaps: list[Block] = [
-        Gap(f"{title(listed(map(_term, group.itertuples())))}, {note}.")
-        for note, group in rows.dropna(subset="note").groupby("note", sort=False)
-    ]
+    gaps = noted(rows, _term)
     fitted = rows.dropna(subset="coefficient")
     if fitted.empty:
         return [f"There is no regression of {name}.", *gaps]
     digits, blank = digits_for(fitted["coefficient"]), Cell("")
 
-    def line(row: Any) -> list[Cell | str]:
+    def line(row: Any) -> Row:
         level = isinstance(row.level, str)
         return [
             Cell(f"– {_term(row)}" if level else title(_term(row)), faint=level),
@@ -107,7 +103,7 @@ def _term(row: Any) -> str:
 
 
 def _correlations(results: Results, system: str, draw_all: bool) -> list[Block]:
-    rows = results["property_correlations"].loc[lambda t: t["system"] == system].dropna(subset="rho")
+    rows = results.where("property_correlations", system=system).dropna(subset="rho")
     if rows.empty:
         return [Gap("No property varies over three targets of one source, so there are no correlations.")]
     sources = results.in_order(rows[SOURCE])
@@ -120,12 +116,12 @@ def _correlations(results: Results, system: str, draw_all: bool) -> list[Block]:
         own, suffix = rows[rows[SOURCE] == source], f"{file_name(system)}-{source}"
         about = f"Spearman correlations for “{system}” from {language_name(source)}, over n targets."
         header = ["Outcome", "Property", "n", "ρ", "p by target", "p by genus", "Ordinary p"]
-        body: list[list[Cell | str]] = [
+        body: list[Row] = [
             [
                 *(names[row.outcome], title(property_name(row.property)), figure(row.n, 0), figure(row.rho)),
                 *(_starred(row.p_target, row.targets), _starred(row.p_genus, row.genera), p_cell(row.p)),
             ]
-            for row in list[Any](own.itertuples())
+            for row in records(own)
         ]
         parts: list[Block] = [Table(f"spearman_{suffix}", about, header, body)]
         if index < (_MOST_SOURCES_DRAWN if draw_all else 1):

@@ -6,10 +6,10 @@ from typing import Any
 from mtdifficulty.analysis.beams import SCORE
 from mtdifficulty.analysis.properties import REGRESSION
 from mtdifficulty.config.properties import DISTANCES, SAME_SCRIPT
-from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Section, Table
+from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Row, Section, Table
 from mtdifficulty.report.cells import figure, grid
 from mtdifficulty.report.property_wording import analysed_systems, outcome_name, property_name
-from mtdifficulty.report.results import Results
+from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import digits_for, file_name, listed, title, with_code
 
 
@@ -25,7 +25,7 @@ def section(results: Results) -> Section | None:
 
 
 def _origins(results: Results) -> Table:
-    rows: list[list[Cell | str]] = []
+    rows: list[Row] = []
     for name, values in results["properties"].groupby("property", sort=False):
         origins = values.groupby("origin")["target"].nunique()
         notes = values.loc[values["value"].isna(), "note"].dropna().unique()
@@ -56,8 +56,8 @@ def _mixed(results: Results) -> list[Block]:
 
 def _coverage(results: Results, system: str) -> list[Block]:
     """A row an analysis and reason. The correlations of the gains have the targets of the score's."""
-    coverage = results["property_coverage"].loc[lambda t: t["system"] == system]
-    rows: list[list[Cell | str]] = []
+    coverage = results.where("property_coverage", system=system)
+    rows: list[Row] = []
     for (outcome, analysis), part in [
         *coverage[coverage["analysis"] == REGRESSION].groupby(["outcome", "analysis"], sort=False),
         *coverage[(coverage["analysis"] != REGRESSION) & (coverage["outcome"] == SCORE)].groupby(
@@ -70,7 +70,7 @@ def _coverage(results: Results, system: str) -> list[Block]:
         for reason, out in part.dropna(subset="reason").groupby("reason", sort=False):
             codes = (
                 f"{r.target} (in part)" if r.used else r.target
-                for r in list[Any](out.sort_values("used", kind="stable").itertuples())
+                for r in records(out.sort_values("used", kind="stable"))
             )
             rows.append([name, used, listed(codes, most=6), str(reason)])
     if not rows:

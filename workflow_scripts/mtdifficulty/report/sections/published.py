@@ -7,7 +7,7 @@ import pandas as pd
 
 from mtdifficulty import languages
 from mtdifficulty.analysis.outcomes import DIRECTION
-from mtdifficulty.report.blocks import Block, Cell, Gap, Section, Table
+from mtdifficulty.report.blocks import Block, Cell, Gap, Row, Section, Table
 from mtdifficulty.report.cells import by_direction, figure
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import label, number, title
@@ -68,7 +68,7 @@ def _correlations(results: Results) -> Table:
     for measure in dict.fromkeys([*results.measures, *published.index.unique("measure")]):
         if (printed := measure.removesuffix("_directed")) not in published.index:
             continue
-        line: list[Cell | str] = [title(measure)]
+        line: Row = [title(measure)]
         for metric in metrics:
             r, starred = published.loc[(printed, metric), ["r", "starred"]]
             line += [

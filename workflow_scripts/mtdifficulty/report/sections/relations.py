@@ -9,11 +9,11 @@ import pandas as pd
 from mtdifficulty.analysis.correlations import RELATED
 from mtdifficulty.analysis.effects import as_matrix, matrices
 from mtdifficulty.analysis.outcomes import EPOCHS, RUN
-from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Section, Table
-from mtdifficulty.report.cells import correlation_cell, figure, measure_grid, p_cell
+from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Row, Section, Table
+from mtdifficulty.report.cells import about_sign, correlation_cell, figure, measure_grid, noted, p_cell
 from mtdifficulty.report.plots import relations
 from mtdifficulty.report.results import Results
-from mtdifficulty.report.wording import file_name, label, listed, title
+from mtdifficulty.report.wording import file_name, label, title
 
 _TITLE = "Similarity and difficulty"
 
@@ -29,10 +29,9 @@ def section(results: Results) -> Section:
         "and each target's own level is removed, and tested by relabelling the languages. A measure counts "
         f"as related where its p, after Holm's correction, is at most {alpha:g}. Only this test of "
         f"{label(metric)} is corrected; every other correlation in the report is exploratory.",
-        _leading_table(rows, metric),
+        _leading_table(rows, metric, about_sign(results, [metric])),
     ]
-    for note, group in rows.dropna(subset="note").groupby("note", sort=False):
-        blocks.append(Gap(f"{listed(map(title, group['measure']))}: {note}."))
+    blocks += noted(rows, lambda row: title(row.measure))
     if rows["r_adjusted"].notna().any():
         caption = (
             f"Adjusted and pooled correlations with {label(metric)}. The ticks are the adjusted correlation "
@@ -49,8 +48,8 @@ def _in_order(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values("measure", key=lambda names: names.map(results.measures.index))
 
 
-def _leading_table(rows: pd.DataFrame, metric: str) -> Table:
-    def line(row: Any) -> list[Cell | str]:
+def _leading_table(rows: pd.DataFrame, metric: str, sign: str) -> Table:
+    def line(row: Any) -> Row:
         related = row.verdict == RELATED
         adjusted = [replace(figure(row.r_adjusted), bold=related), p_cell(row.p_adjusted), p_cell(row.p_holm)]
         verdict = (
@@ -65,11 +64,11 @@ def _leading_table(rows: pd.DataFrame, metric: str) -> Table:
             *(replace(c, faint=True) for c in pooled),
         ]
 
-    kind = "Rank correlations (fewer epochs is easier)" if metric == EPOCHS else "Pearson correlations"
+    kind = "Rank correlations" if metric == EPOCHS else "Pearson correlations"
     caption = (
         f"{kind} of similarity with {label(metric)} over n directions. Adjusted: source and target effects "
         "removed, with the p of relabelling the languages. Pooled: as in Ploeger et al., whose naive p "
-        "takes the directions for independent and can be far too small."
+        f"takes the directions for independent and can be far too small.{sign}"
     )
     header = ["Measure", "n", "Adjusted r", "p", "Holm p", "Verdict", "Pooled r", "Naive p", "Relabelled p"]
     return Table("correlations", caption, header, [line(row) for row in rows.itertuples()], "Table 4")
@@ -106,11 +105,8 @@ def _exploratory(results: Results) -> list[Block]:
     own = own.sort_values("metric", key=lambda names: names.map(results.metrics.index))
     blocks: list[Block] = []
     if own["metric"].nunique() > 1:
-        sign = (
-            " Epochs to BLEU is ranked, and there a negative r means easier."
-            if EPOCHS in results.metrics
-            else ""
-        )
+        sign = " Epochs to BLEU is ranked." * (EPOCHS in results.metrics)
+        sign += about_sign(results, own["metric"].unique())
         adjusted = measure_grid(results, own, "column", correlation_cell)
         pooled = measure_grid(results, own, "column", lambda r: correlation_cell(r, "r", "p"))
         blocks += [
@@ -135,12 +131,12 @@ def _exploratory(results: Results) -> list[Block]:
         plot := _scatter(results, "delta_loss", False, "Figure 7")
     ):
         blocks.append(Folded("Scatter plots for the loss slope", plot))
-    runs = results["correlations"].loc[lambda t: t["metric"] == results.primary.metric]
+    runs = results.where("correlations", metric=results.primary.metric)
     if len(runs[RUN].drop_duplicates()) > 1:
         names = runs["system"] + (", beam " + runs["beam"].astype("string")).fillna("")
         caption = (
             f"Adjusted correlations with {label(results.primary.metric)} for every system and beam, and "
-            "uncorrected p."
+            f"uncorrected p.{about_sign(results, [results.primary.metric])}"
         )
         blocks.append(
             Table(

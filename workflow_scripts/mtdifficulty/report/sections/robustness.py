@@ -6,15 +6,14 @@ import numpy as np
 
 from mtdifficulty.analysis.outcomes import EPOCHS
 from mtdifficulty.config.study import COPY
-from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Section, Table
-from mtdifficulty.report.cells import correlation_cell, figure, measure_grid, p_cell
+from mtdifficulty.report.blocks import Block, Folded, Gap, Heading, Row, Section, Table
+from mtdifficulty.report.cells import about_sign, correlation_cell, figure, measure_grid, noted, p_cell
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import (
     count,
     digits_for,
     file_name,
     label,
-    listed,
     number,
     percent,
     title,
@@ -36,13 +35,14 @@ def section(results: Results) -> Section | None:
 
 def _within_target(results: Results) -> list[Block]:
     def table(metric: str) -> list[Block]:
-        rows = results["within_target"].loc[lambda t: t["metric"] == metric]
+        rows = results.where("within_target", metric=metric)
         if rows["r"].isna().all():
             return []
-        kind = "Rank correlation (negative means easier)" if metric == EPOCHS else "Correlation"
+        kind = "Rank correlation" if metric == EPOCHS else "Correlation"
         caption = (
             f"{kind} with {label(metric)} over the sources of each target. Each rests on at most "
             f"{rows['n'].max()} points, and does not separate similarity from a source's own difficulty."
+            + about_sign(results, [metric])
         )
         return [
             Table(
@@ -100,16 +100,13 @@ def _beside_copying(results: Results) -> list[Block]:
 def _regression(results: Results) -> list[Block]:
     rows = results["regression"]
     fitted = rows.dropna(subset="coefficient")
-    gaps: list[Block] = [
-        Gap(f"{listed(map(title, group['measure']))}, {note}.")
-        for note, group in rows.dropna(subset="note").groupby("note", sort=False)
-    ]
+    gaps = noted(rows, lambda row: title(row.measure))
     if fitted.empty:
         return gaps or [Gap("analysis.regression names no predictor.")]
     metric, digits = results.primary.metric, digits_for(results.of("intervals")["value"]) + 1
     unit = f"the rank of {label(metric)}" if metric == EPOCHS else label(metric)
 
-    def line(row: Any) -> list[Cell | str]:
+    def line(row: Any) -> Row:
         estimates = [
             figure(value, digits, signed=True) for value in (row.coefficient, row.lowest, row.highest)
         ]

@@ -19,7 +19,7 @@ from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import count, digits_for, listed, number, p_clause
 
 
-def property_findings(results: Results) -> dict[str, list[str]]:
+def findings(results: Results) -> dict[str, list[str]]:
     if results.study.properties is None:
         return {}
     systems = analysed_systems(results)

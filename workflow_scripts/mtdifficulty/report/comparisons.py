@@ -1,0 +1,35 @@
+"""The rows of the fine-tuning tables, as their findings and their section both take them."""
+
+import pandas as pd
+
+from mtdifficulty.report.results import Results
+
+OTHER_MODELS = ("untuned", "baseline")
+_VALUES = ["sentences", "cka", "floor", "debiased", "low", "high", "debiased_floor"]
+
+
+def labelled(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    """With `direction`, and `comparison`, which also names the system where there are several."""
+    direction = rows["source"] + "→" + rows["target"]
+    several = len(results.study.systems_of("finetuned")) > 1
+    return rows.assign(
+        direction=direction, comparison=rows["system"] + " " + direction if several else direction
+    )
+
+
+def cka_over_seeds(results: Results) -> pd.DataFrame:
+    """A row a place of the fine-tuned model, with the other models' debiased estimates beside it."""
+    keys = ["system", "comparison", "direction", "part", "layer"]
+    rows = labelled(results, results["finetuning_cka"])
+    means = {model: own.groupby(keys, sort=False)[_VALUES].mean() for model, own in rows.groupby("model")}
+    return (
+        means["finetuned"].assign(**{model: means[model]["debiased"] for model in OTHER_MODELS}).reset_index()
+    )
+
+
+def at_beam(results: Results, table: str, metric: str) -> pd.DataFrame:
+    """The first epoch's translations have no beam of the study's."""
+    study, rows = results.study, results[table]
+    beam = study.analysis.beam if study.analysis.beam in study.decoding.beams else study.decoding.beams[0]
+    rows = rows[(rows["metric"] == metric) & (rows["beam"].fillna(beam) == beam)]
+    return labelled(results, rows) if "system" in rows else rows
