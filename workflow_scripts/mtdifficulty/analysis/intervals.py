@@ -91,7 +91,9 @@ def estimate_scores(scores: pd.DataFrame, resamples: RowScores) -> Estimates:
 
 
 def _keys(table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-    return map(tuple, table[KEY].to_numpy(object, na_value=None))
+    keys = table[KEY].to_numpy(object, copy=True)
+    keys[pd.isna(keys)] = None
+    return map(tuple, keys)
 
 
 def percentile_interval(draws: Floats, alpha: float) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ def read_in_parts(path: Path, system: str | None = None) -> Iterator[pd.DataFram
 
 def mean_over_seeds(parts: Iterable[pd.DataFrame], unit: Literal["row", "resample"]) -> RowScores:
     """Only running sums are held, so more seeds take no more memory."""
-    totals: dict[tuple, tuple[np.ndarray, np.ndarray]] = {}
+    totals: dict[Any, tuple[np.ndarray, np.ndarray]] = {}
     metrics: list[str] = []
     for part in parts:
         metrics = [column for column in part.columns if column not in (*RUN, "seed", *DIRECTION, unit)]

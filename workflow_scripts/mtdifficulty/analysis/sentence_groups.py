@@ -136,7 +136,7 @@ def original_language_differences(
         groups = dict(list[Any](table.groupby(originals.reindex(table.index))))
         usable = [pair for pair in list[Any](table.columns) if set(pair) <= groups.keys()]
         # A row's original language matters only to the directions from and into it.
-        means, draws = {}, {}
+        means, draws = dict[Any, float](), dict[Any, Floats]()
         for code, part in groups.items():
             if pairs := [pair for pair in usable if code in pair]:
                 values, keys = part[pairs].to_numpy(), [(pair, code) for pair in pairs]
