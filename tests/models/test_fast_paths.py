@@ -107,4 +107,4 @@ def test_largest_is_topk(size):
 
 def test_coarse_counts_are_few_and_at_most_an_eighth_larger():
     assert all(count <= coarse(count) <= count * 9 / 8 for count in range(5000))
-    assert len({coarse(count) for count in range(2049, 4097)}) == 8
+    assert len({coarse(count) for count in range(2049, 4097)}) == 32

@@ -10,7 +10,7 @@ from torch import Tensor
 from mtdifficulty.models.batches import Batch
 from mtdifficulty.models.transformer import Transformer
 
-_CACHED_LOGITS = 2**17  # so many stay in a core's cache through all passes
+_CACHED_LOGITS = 2**18  # so many stay in a core's cache through all passes
 
 
 class _SmoothedLoss(torch.autograd.Function):
@@ -24,15 +24,14 @@ class _SmoothedLoss(torch.autograd.Function):
         ctx.gradient[len(labels) :] = 0
         rows = max(16, _CACHED_LOGITS // logits.size(1)) if logits.is_cpu else len(labels)
         columns = (part[: len(labels)].split(rows) for part in (logits, labels.unsqueeze(1), ctx.gradient))
-        chosen, sums = [], []
+        losses = []
         for part, wanted, gradient in zip(*columns, strict=True):
             log_probabilities = part.log_softmax(1, dtype=torch.float32)
-            chosen.append(log_probabilities.gather(1, wanted))
-            sums.append(log_probabilities.sum())
-            gradient.copy_(log_probabilities.mul_(math.log2(math.e)).exp2_().sub_(spread))  # exp is slower
-        at_labels = torch.cat(chosen)
-        ctx.gradient.scatter_(1, labels.unsqueeze(1), (at_labels.exp() - (spread + peak)).to(logits.dtype))
-        return -(peak * at_labels.sum() + spread * torch.stack(sums).sum())
+            chosen = log_probabilities.gather(1, wanted)
+            losses.append(torch.add(peak * chosen.sum(), log_probabilities.sum(), alpha=spread))
+            predicted = log_probabilities.mul_(math.log2(math.e)).exp2_()  # exp is four times slower
+            gradient.copy_(predicted.scatter_(1, wanted, chosen.exp_().sub_(peak)).sub_(spread))
+        return -torch.stack(losses).sum()
 
     @staticmethod
     def backward(ctx: Any, scale: Tensor) -> tuple[Tensor, None, None]:

@@ -28,7 +28,7 @@ def working_type(states: Tensor) -> torch.dtype:
 
 def coarse(count: int) -> int:
     """Rounded up by at most an eighth. oneDNN compiles a kernel for each shape, so few shapes are quicker."""
-    step = 1 << max(0, count.bit_length() - 4)
+    step = min(64, 1 << max(0, count.bit_length() - 4))
     return -(-count // step) * step
 
 
