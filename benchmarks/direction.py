@@ -29,6 +29,7 @@ QUICK_TRAINING = {
     "batch_tokens": 1000,
     "max_epochs": 3,
 }
+MUON_TRAINING = QUICK_TRAINING | {"optimizer": "muon", "embedding_rate": 0.008}
 
 
 @cache
@@ -46,22 +47,30 @@ class Encoded:
     test: Pairs
     sizes: tuple[int, int]
     target_vocabulary: Vocabulary
+    references: list[str]
 
 
 @cache
 def encoded(size: int) -> Encoded:
+    return encode(*text(), size)
+
+
+def encode(source_text: list[str], target_text: list[str], size: int) -> Encoded:
     vocabularies = []
-    for sentences in text():
+    for sentences in source_text, target_text:
         with tempfile.NamedTemporaryFile() as file:
             path = Path(file.name)
-            path.write_bytes(train_subwords(sentences, Subwords(vocabulary=size, character_coverage=1)))
+            path.write_bytes(
+                train_subwords(sentences[TEST_ROWS:], Subwords(vocabulary=size, character_coverage=1))
+            )
             vocabularies.append(Vocabulary(path))
-    sources, targets = (one.encode(sentences) for one, sentences in zip(vocabularies, text(), strict=True))
+    sources, targets = vocabularies[0].encode(source_text), vocabularies[1].encode(target_text)
     return Encoded(
         Pairs(sources[TEST_ROWS:], targets[TEST_ROWS:]),
         Pairs(sources[:TEST_ROWS], targets[:TEST_ROWS]),
         (len(vocabularies[0]), len(vocabularies[1])),
         vocabularies[1],
+        target_text[:TEST_ROWS],
     )
 
 

@@ -14,7 +14,7 @@ from mtdifficulty.models.transformer import Transformer
 
 def run(threads: int) -> Timing:
     data, hardware = direction.encoded(2000), set_up("cpu", "auto", threads)
-    recipe = direction.recipe(direction.QUICK_MODEL, direction.QUICK_TRAINING | {"optimizer": "muon"})
+    recipe = direction.recipe(direction.QUICK_MODEL, direction.MUON_TRAINING)
     settings = recipe.training
     torch.manual_seed(1)
     model = Transformer(recipe.model, *data.sizes)

@@ -19,13 +19,17 @@ from mtdifficulty.models.subwords import PAD
 KEY_MULTIPLE = 32  # on the CPU, a softmax over any other number of keys is several times slower
 
 
+def _weights(query: Tensor, key: Tensor, mask: Tensor) -> Tensor:
+    scores = query @ key.mT
+    return torch.add(mask, scores, alpha=query.size(3) ** -0.5, out=scores).softmax(3)
+
+
 class _ByProducts(torch.autograd.Function):
-    """For sentences, plain batched products on the CPU are several times faster than PyTorch's kernel."""
+    """Autograd's own gradient would be transposed for the keys, and slow to copy."""
 
     @staticmethod
     def forward(ctx: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
-        scores = query @ key.mT
-        weights = torch.add(mask, scores, alpha=query.size(3) ** -0.5, out=scores).softmax(3)
+        weights = _weights(query, key, mask)
         ctx.save_for_backward(query, key, value, weights)
         return weights @ value
 
@@ -38,9 +42,12 @@ class _ByProducts(torch.autograd.Function):
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
-    if query.is_cpu:
-        return _ByProducts.apply(query, key, value, mask.to(query.dtype))
-    return functional.scaled_dot_product_attention(query, key, value, mask)
+    """For sentences on the CPU, plain batched products are several times faster than PyTorch's kernel."""
+    if not query.is_cpu:
+        return functional.scaled_dot_product_attention(query, key, value, mask)
+    if torch.is_grad_enabled():
+        return _ByProducts.apply(query, key, value, mask)
+    return _weights(query, key, mask) @ value
 
 
 class Padded:

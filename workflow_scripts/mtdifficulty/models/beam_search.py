@@ -20,6 +20,7 @@ from mtdifficulty.models.transformer import Transformer
 
 _BATCH_TOKENS = {"cpu": 30_000, "cuda": 60_000}  # hypotheses times source length
 _BLOCK = 64
+_FEWEST = 4  # sentences; fewer take no less time
 
 
 class LengthLimit(NamedTuple):
@@ -84,8 +85,9 @@ def search(model: Transformer, source: Tensor, limits: Tensor, beam: int) -> lis
         scores, ranks = totals.masked_fill_(ends | done.unsqueeze(1), -math.inf).topk(min(beam, ends.size(1)))
         parents, tokens = parents.gather(1, ranks), tokens.gather(1, ranks)
         sentences = None
-        if coarse(going_on) < len(done):  # until then, sentences that are done go along with no score
-            sentences = done.byte().argsort(stable=True)[: coarse(going_on)]
+        if (needed := _FEWEST * coarse(-(-going_on // _FEWEST))) < len(done):
+            # Until then, sentences that are done go along with no score.
+            sentences = done.byte().argsort(stable=True)[:needed]
             kept = (part[sentences] for part in (open_rows, finished, limits, scores, parents, tokens))
             open_rows, finished, limits, scores, parents, tokens = kept
         state.select(parents, sentences)
