@@ -46,6 +46,7 @@ _ARGUMENTS: dict[str, list[object]] = {
     "check": ["corpus"],
     "correlate": [WORKFLOW / "reference" / f"ploeger-{name}.csv" for name in ("scores", "similarity")],
     "indicators": ["en.conllu"],
+    "init": [],
     "plan": [],
     "run": ["--dry-run", "--quiet", "all"],
     "score": ["corpus/sv.txt", "--reference", "corpus/da.txt"],
