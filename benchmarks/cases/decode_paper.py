@@ -1,4 +1,4 @@
-"""The paper's model. Training it would take days, so its weights are random and outputs end at 32 subwords."""
+"""The paper's model. Training it would take days, so it has random weights, and outputs of 32 subwords."""
 
 import direction
 import torch

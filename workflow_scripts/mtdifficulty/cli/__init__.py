@@ -13,6 +13,7 @@ from mtdifficulty.cli import (
     corpus,
     difficulty,
     downloads,
+    estimate,
     fairseq,
     finetuning,
     hub,
@@ -63,6 +64,7 @@ def step() -> None:
 _MODULES = (
     init,
     workflow,
+    estimate,
     downloads,
     corpus,
     models,

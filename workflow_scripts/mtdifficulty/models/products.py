@@ -44,7 +44,9 @@ def fixed_weights() -> Iterator[None]:
 
 
 def _product(states: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:
-    return torch.ops.mkldnn._linear_pointwise.default(states, weight, bias, "relu" if relu else "none", [], "")
+    return torch.ops.mkldnn._linear_pointwise.default(
+        states, weight, bias, "relu" if relu else "none", [], ""
+    )
 
 
 class _Linear(torch.autograd.Function):

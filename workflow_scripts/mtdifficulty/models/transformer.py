@@ -71,7 +71,8 @@ class Transformer(nn.Module):
         source = None if batch.source is None else self.encode(batch.source)
         rows = arrange(batch.previous, self.settings.heads)
         states = self._input(self.decoder, rows.tokens, rows.places, rows.length)
-        to_self = [partial(_self_attention, rows, rows.future_mask().to(states.dtype))] * len(self.decoder.layers)
+        mask = rows.future_mask().to(states.dtype)
+        to_self = [partial(_self_attention, rows, mask)] * len(self.decoder.layers)
         return rows.without_padding(self._decode(states, rows, to_self, source), batch.positions)
 
     def encode(self, subwords: Tensor) -> Source:

@@ -1,0 +1,1 @@
+"""What a study will cost, from its corpus and short measurements on this machine."""

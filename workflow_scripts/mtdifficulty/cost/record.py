@@ -1,0 +1,35 @@
+"""One line of an estimate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+COLUMNS = ["system", "rule", "jobs", "hours", "most_hours", "gigabytes", "note"]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A system's jobs of one rule, summed. What cannot be estimated is None, and the note says why."""
+
+    system: str
+    rule: str
+    jobs: int
+    seconds: float | None
+    most_seconds: float | None  # more than `seconds` where early stopping decides
+    disk_bytes: float | None
+    note: str = ""
+
+    def row(self) -> list[object]:
+        amounts = (self.seconds, 3600), (self.most_seconds, 3600), (self.disk_bytes, 1e9)
+        shown = (None if amount is None else float(f"{amount / unit:.3g}") for amount, unit in amounts)
+        return [self.system, self.rule, self.jobs, *shown, self.note]
+
+
+def total(costs: Sequence[Cost], note: str) -> Cost:
+    """Missing where any part is, so that it is never too low unnoticed."""
+
+    def summed(field: str) -> float | None:
+        amounts = [getattr(cost, field) for cost in costs]
+        return None if None in amounts else sum(amounts)
+
+    jobs = sum(cost.jobs for cost in costs)
+    return Cost("", "total", jobs, summed("seconds"), summed("most_seconds"), summed("disk_bytes"), note)
