@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 
 from snakemake.exceptions import IncompleteCheckpointException
-from snakemake.io import checkpoint_target
 
 from mtdifficulty import WORKFLOW, UserError, downloads
 from mtdifficulty.config import load_study, read_config, record
@@ -92,6 +91,7 @@ onstart:
             sole_run.begin_run(STUDY, Path(OUT))
             record.write_record(STUDY, SETTINGS)
         snakemake_gaps.forget_forced_models(workflow)
+        snakemake_gaps.read_each_input_once()
         if workflow.non_local_exec:
             slurm.start_jobs_with(PYTHON)
             slurm.resubmit_preempted_jobs()
@@ -169,6 +169,17 @@ def source_content(*sources):
     return [own_files.content(path) for path in own if path.exists()]
 
 
+@cache
+def awaited_split_file(known_outputs):
+    """None once the split is made. Asking is slow, so it is done again only when more outputs are known."""
+    try:
+        checkpoints.split_corpus.get()
+    except IncompleteCheckpointException:
+        # Snakemake would wait for the first output alone. Where that exists and another does not, as after
+        # adding a language, it would skip the split and hand the job that first file as its input.
+        return next((path for path in CORPUS_FILES if not Path(path).exists()), CORPUS_FILES[0])
+
+
 def split_file(split, language):
     """An input function for one file of the corpus. `language` may hold a wildcard, or be "meta.csv".
 
@@ -176,14 +187,8 @@ def split_file(split, language):
     """
 
     def after_splitting(wildcards):
-        try:
-            checkpoints.split_corpus.get()
-        except IncompleteCheckpointException as pending:
-            # Snakemake waits for the first output alone. Where that exists and another does not, as after
-            # adding a language, it would skip the split and hand the job that first file as its input.
-            missing = [path for path in CORPUS_FILES if not Path(path).exists()]
-            pending.targetfile = checkpoint_target(missing[0]) if missing else pending.targetfile
-            raise
+        if awaited := awaited_split_file(len(checkpoints.created_output)):
+            raise IncompleteCheckpointException(checkpoints.split_corpus.rule, awaited)
         return f"{OUT}/corpus/{split}.{language.format(**wildcards)}"
 
     return after_splitting

@@ -17,6 +17,11 @@ from whole_runs import command, run
 
 GPU_RULES = {"train", "train_language_model", "translate", "xmi", "bertscore"}
 MODEL = "results/toy/models/transformer/seed1/da-sv"
+STUDY = tiny_study(
+    languages=["da", "sv"],
+    corpus={"format": "costep", "source": "costep.tar.gz", "valid": 20, "test": 20},
+    training={"min_epochs": 120, "max_epochs": 120},
+)
 
 
 def site_profile(folder):
@@ -61,18 +66,14 @@ def cluster_run(tmp_path_factory):
     assert os.geteuid() == 0 and shutil.which("slurmctld"), "This test needs root and SLURM's daemons."
     folder = tmp_path_factory.mktemp("cluster")
     write_small_archive(folder / "costep.tar.gz", ["da", "sv"])
-    study = tiny_study(
-        languages=["da", "sv"],
-        corpus={"format": "costep", "source": "costep.tar.gz", "valid": 20, "test": 20},
-        training={"min_epochs": 120, "max_epochs": 120},
-    )
     quick = ["--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1]
-    whole = shlex.join(command(folder, study, *site_profile(folder), *quick))
+    whole = shlex.join(command(folder, STUDY, *site_profile(folder), *quick))
     script = f"""
         {whole} --config device=auto --retries 0 -- {MODEL}/model.safetensors > refused.txt 2>&1
         echo "exit $?" >> refused.txt
         {whole} > whole.txt 2>&1 &
         until [ $(find results -name state.safetensors | wc -l) = 2 ] || ! kill -0 $!; do sleep 0.1; done
+        sed -i 's/learning_rate: .*/learning_rate: 0.5/' study.yaml  # later jobs must not read this
         scancel $(squeue --noheader --format '%i %k' | awk '/rule_train_.*da_sv/ {{print $1}}')
         sbatch --partition urgent --exclusive --comment urgent --wrap true
         wait $!
@@ -109,6 +110,11 @@ def test_costep_goes_to_a_report_and_a_cancelled_job_resumes_with_more_room(clus
     assert cancelled.State.startswith("CANCELLED") and resumed.State == "COMPLETED"
     assert (cancelled.TimelimitRaw, resumed.TimelimitRaw) == ("120", "240")
     assert not jobs["Comment"].str.contains("download|subwords|score_surface|write_report").any()
+
+
+@pytest.mark.external
+def test_the_next_run_knows_every_job_that_the_cluster_finished(cluster_run):
+    assert "Nothing to be done" in run(cluster_run[0], STUDY, "--dry-run")
 
 
 @pytest.mark.external

@@ -1,9 +1,10 @@
-"""Where Snakemake 9 would keep a stale result or delete a finished model. It has no hook for either."""
+"""Where Snakemake 9 would keep a stale result, delete a finished model or waste time, and has no hook."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from snakemake.io import _IOFile
 from snakemake.jobs import Job
 from snakemake.persistence import PersistenceBase
 
@@ -49,6 +50,23 @@ def keep_finished_models() -> None:
 
     for name in ("remove_existing_output", "cleanup"):
         setattr(Job, name, after_setting_aside(getattr(Job, name)))
+
+
+def read_each_input_once() -> None:
+    """Snakemake hashes a finished job's inputs once for each output: the corpus 31 times for its split."""
+    checksum = _IOFile.checksum
+    known: dict[tuple[object, ...], str | None] = {}
+
+    async def remembered(file: _IOFile, *arguments: Any, **options: Any) -> str | None:
+        if not Path(file).exists():
+            return None
+        status = Path(file).stat()
+        key = (str(file), status.st_ino, status.st_size, status.st_ctime_ns, *arguments, *options.items())
+        if key not in known:
+            known[key] = await checksum(file, *arguments, **options)
+        return known[key]
+
+    _IOFile.checksum = remembered  # type: ignore[method-assign, assignment]
 
 
 def forget_forced_models(workflow: Any) -> None:
