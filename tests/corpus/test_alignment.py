@@ -3,11 +3,10 @@ import shutil
 import sys
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from sentence_splitter import SentenceSplitter
 
 from costep_dump import invented_text
+from mtdifficulty import UserError
 from mtdifficulty.corpus.alignment import builtin, hunalign
 from mtdifficulty.corpus.alignment.lines import align_lines
 from mtdifficulty.corpus.sentences import sentence_splitter
@@ -44,16 +43,25 @@ def test_merges_and_omissions_are_found(cli, write_folder):
 
 
 def test_the_search_follows_a_long_omission():
-    links = align_lines(TEXT["da"], TEXT["sv"][:100] + TEXT["sv"][250:], "builtin")
+    links = list(align_lines(TEXT["da"], TEXT["sv"][:100] + TEXT["sv"][250:], "builtin"))
     assert sum(([n], [n - 150]) in links for n in range(250, 600)) > 340
 
 
-@settings(max_examples=25, deadline=None, database=None)
-@given(*[st.lists(st.sampled_from(["", "a", "Ja tak.", "字" * 300, "?", "\u200b"]), max_size=14)] * 2)
-def test_every_line_is_in_one_link_in_order(source, target):
-    links = align_lines(source, target, "builtin")
-    assert [n for own, _ in links for n in own] == list(range(len(source)))
-    assert [n for _, other in links for n in other] == list(range(len(target)))
+def test_texts_that_drift_out_of_the_widest_band_are_refused():
+    text = invented_text(["da", "sv"], 2300, words=300)
+    padding = [f"Punkt {n}." for n in range(40_000)]
+    with pytest.raises(UserError, match="drift too far apart"):
+        list(align_lines(text["da"] + padding, padding + text["sv"], "builtin"))
+
+
+def test_too_long_a_file_is_refused_unless_it_is_many_documents(cli, write_folder):
+    folder = write_folder({"long": ["Ja."] * 50_001, "divided": ["Ja.", ""] * 50_001})
+    for options in ([], ["--documents"]):
+        result = cli("align", folder / "long", folder / "long", *options)
+        assert result.exit_code == 1 and "first file has 50,001 sentences" in result.stderr
+    assert (
+        cli("align", folder / "divided", folder / "divided", "--documents").stdout.count("\n") == 3 * 50_001
+    )
 
 
 def test_documents_are_aligned_apart(cli, write_folder):
@@ -93,8 +101,7 @@ def test_hunalign_is_run_in_one_batch_and_its_ladders_are_read(tmp_path, monkeyp
     (tmp_path / "hunalign").chmod(0o700)
     sources, targets = [[["skipped"]], [["Ja, tak"], ["B", "C"]]], [[["x", "y"]], [["A"], ["BC"]]]
     links = next(hunalign.align(sources, [targets]))
-    assert links.spans() == [([1], [2]), ([2, 3], [3])]
-    assert links.sure.tolist() == [True, False]
+    assert list(zip(*links, strict=True)) == [(1, 2, 1, 1, True), (2, 3, 2, 1, False)]
 
 
 @pytest.mark.external

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,7 +52,7 @@ def align(a: Path, b: Path, aligner: str, sure: bool, documents: bool) -> None:
     from mtdifficulty.files import read_lines
 
     links = align_lines(read_lines(a), read_lines(b), aligner, only_sure=sure, documents=documents)
-    click.echo("".join(f"{source}:{target}\n" for source, target in links), nl=False)
+    sys.stdout.write("".join([f"{source}:{target}\n" for source, target in links]))
 
 
 @click.command()

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from mtdifficulty import UserError, downloads
+from mtdifficulty import downloads
 
 
 def visible_files(source: Path) -> list[Path]:
@@ -26,6 +26,5 @@ def verified_checksum(source: Path, expected: str | None = None) -> str:
         found = hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
     else:
         found = downloads.checksum(source)
-    if expected and found != expected:
-        raise UserError(f"{source} has the SHA-256 checksum {found}, but corpus.sha256 is {expected}.")
+    downloads.verify(found, expected, source)
     return found

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mtdifficulty import UserError
+
 Document = Sequence[Sequence[str]]  # paragraphs of sentences
+LONGEST_DOCUMENT = 50_000  # sentences; a long novel has fewer
 
 
 class Links(NamedTuple):
@@ -21,12 +24,14 @@ class Links(NamedTuple):
     def one_to_one(self) -> np.ndarray:
         return (self.source_size == 1) & (self.target_size == 1)
 
-    def spans(self) -> list[tuple[list[int], list[int]]]:
-        return [
-            (list(range(i, i + a)), list(range(j, j + b)))
-            for i, j, a, b in np.column_stack(self[:4]).tolist()
-        ]
-
 
 def sentences_of(documents: Sequence[Document]) -> list[str]:
     return [sentence for document in documents for paragraph in document for sentence in paragraph]
+
+
+def check_size(document: Document, place: str, advice: str) -> None:
+    if (sentences := sum(map(len, document))) > LONGEST_DOCUMENT:
+        raise UserError(
+            f"{place} has {sentences:,} sentences, and at most {LONGEST_DOCUMENT:,} are aligned as one. "
+            + advice
+        )

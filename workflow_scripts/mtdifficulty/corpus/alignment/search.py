@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from mtdifficulty import UserError
 from mtdifficulty.corpus.alignment.lexicon import Lexicon
 from mtdifficulty.corpus.alignment.tokens import VOCABULARY, Side
 
@@ -21,7 +22,11 @@ _WORDS = 0.35  # the weight of each side's words, which are far from independent
 _SAME_BREAK, _LONE_BREAK = 1.5, -1.5  # a link ends a paragraph on both sides; a break that the other lacks
 _UNRELATED = -1.5  # the score of the case that the two documents do not translate each other at all
 _IMPOSSIBLE = -1e30
-_MOST_CELLS = 10_000_000
+_MOST_CELLS = 10_000_000  # about a gigabyte
+_TOO_FAR_APART = (
+    "These texts drift too far apart to be aligned at their length. Take out long passages that only one "
+    "has, or divide both into documents."
+)
 
 
 class Model(NamedTuple):
@@ -220,6 +225,8 @@ def search(source: Side, target: Side, model: Model, documents: np.ndarray) -> t
             if 2 * band.cells > _MOST_CELLS or not _hemmed_in(path, band, 1 + width // 2):
                 break
             width *= 2
+        if _hemmed_in(path, band, 2):  # the right path runs outside the widest band that fits in memory
+            raise UserError(_TOO_FAR_APART)
         for link in range(len(path)):
             links[count, 0], links[count, 1] = path[link, 0] + i0, path[link, 1] + j0
             links[count, 2], posteriors[count] = path[link, 2], sureness[link]

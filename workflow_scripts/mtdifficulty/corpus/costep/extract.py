@@ -22,7 +22,7 @@ import pandas as pd
 
 from mtdifficulty import files
 from mtdifficulty.corpus.alignment import aligner_named
-from mtdifficulty.corpus.alignment.documents import Document, sentences_of
+from mtdifficulty.corpus.alignment.documents import Document, check_size, sentences_of
 from mtdifficulty.corpus.costep.sessions import Session, parse_turns, read_sessions
 from mtdifficulty.corpus.rows import COPY_CHARACTERS, ParallelText, Steps, describe_rows
 from mtdifficulty.corpus.sentences import sentence_splitter
@@ -136,7 +136,10 @@ def _split_session(plan: Plan, spool: Path, task: tuple[int, Session]) -> tuple[
         elif missing := (needed := {*plan.languages, original}) - speech.keys():
             losses.update((incomplete, code) for code in ["", *missing])
         else:
-            kept[original].append((name, {c: list(map(sentence_splitter(c), speech[c])) for c in needed}))
+            texts: dict[str, Document] = {c: list(map(sentence_splitter(c), speech[c])) for c in needed}
+            for document in texts.values():
+                check_size(document, f"{session.place}: the turn {name}", "Take it out.")
+            kept[original].append((name, texts))
     parts = []
     for original, documents in kept.items():
         sentences = sum(len(paragraph) for _, texts in documents for paragraph in texts[original])

@@ -16,7 +16,10 @@ from xopen import xopen
 from mtdifficulty import UserError
 from mtdifficulty.corpus.codes import as_in_study, is_language
 from mtdifficulty.corpus.sources import visible_files
-from mtdifficulty.files import clean_sentence
+from mtdifficulty.files import LONGEST_LINE, clean_sentence
+
+LARGEST_SESSION = 500_000_000  # bytes; CoStEP's average 1.5 MB
+LONGEST_TURN = 1_000_000  # characters in one language; an hour's speech has about 60,000
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CODE = re.compile("[A-Za-z]{2}|[a-z]{3}")  # not the political groups PPE and PSE, which ISO 639-3 has too
@@ -55,9 +58,15 @@ def read_sessions(source: Path) -> Iterator[Session]:
         raise UserError(f"{source} holds no CoStEP session, such as sessions/2001-01-15.xml.")
 
 
+def _check_file_size(size: int, place: str) -> None:
+    if size > LARGEST_SESSION:
+        raise UserError(f"{place} has {size:,} bytes, and a session may have {LARGEST_SESSION:,}.")
+
+
 def _from_files(source: Path) -> Iterator[Session]:
     for path in visible_files(source):
         if is_session_file(path.name):
+            _check_file_size(path.stat().st_size, str(path))
             yield Session(path.stem, str(path), path.read_bytes())
 
 
@@ -74,6 +83,7 @@ def _from_tar(archive: Path) -> Iterator[Session]:
                     place = f"{archive}: {member.name}"
                     if not member.isfile() or not (content := tar.extractfile(member)):
                         raise UserError(f"{place} is a link or a device, not a file.")
+                    _check_file_size(member.size, place)
                     yield Session(PurePosixPath(member.name).stem, place, content.read())
             # tarfile takes a missing or damaged header for the end, where only zeros may follow.
             # Reading on also reaches the compression's checksum.
@@ -111,8 +121,21 @@ def parse_turns(session: Session, languages: tuple[str, ...] | None) -> Iterator
                 for p in text.iterchildren("p"):
                     if p.get("type") == "speech" and (paragraph := _plain_text(p)):
                         speech.setdefault(language, []).append(paragraph)
+        for paragraphs in speech.values():
+            _check_length(list(map(len, paragraphs)), session, name)
         suffix = f"-{seen[name]}" if seen[name] > 1 else ""
         yield Turn(name + suffix, language_of(speaker.get("language", "")), speech)
+
+
+def _check_length(paragraphs: list[int], session: Session, turn: str) -> None:
+    for what, length, limit in (
+        ("a paragraph of the turn", max(paragraphs), LONGEST_LINE),
+        ("the turn", sum(paragraphs), LONGEST_TURN),
+    ):
+        if length > limit:
+            raise UserError(
+                f"{session.place}: {what} {turn} is longer than {limit:,} characters. Take it out."
+            )
 
 
 @cache
