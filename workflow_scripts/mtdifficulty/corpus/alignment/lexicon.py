@@ -90,7 +90,7 @@ def _best_translations(
 @njit(cache=True)
 def learn_lexicon(own: Side, other: Side, own_linked: np.ndarray, other_linked: np.ndarray) -> Lexicon:
     """From sentences that translate each other. With none, stems can only match themselves."""
-    partners = np.full((VOCABULARY, PARTNERS), VOCABULARY, np.int32)
+    partners = np.full((VOCABULARY, PARTNERS), VOCABULARY, np.uint32)
     weights = np.zeros((VOCABULARY, 2), np.float32)
     frequency = np.zeros(VOCABULARY + 1, np.int32)
     for token in other.tokens:

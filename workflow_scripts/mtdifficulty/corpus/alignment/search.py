@@ -18,15 +18,23 @@ SHAPES = np.array(
     [(1, 1), (1, 0), (0, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3), (3, 2), (2, 3), (4, 1), (1, 4), (3, 3)]
 )
 _LONGEST = 4
+_BLOCK = 8  # rows whose word evidence is worked out together
+# For each row of a block and each k, the bits of its last k + 1 sentences. The first row's own is bit 3.
+_WINDOWS = np.array(
+    [(2 << k) - 1 << row + _LONGEST - 1 - k for row in range(_BLOCK) for k in range(_LONGEST)]
+)
 _WORDS = 0.35  # the weight of each side's words, which are far from independent
 _SAME_BREAK, _LONE_BREAK = 1.5, -1.5  # a link ends a paragraph on both sides; a break that the other lacks
 _UNRELATED = -1.5  # the score of the case that the two documents do not translate each other at all
 _IMPOSSIBLE = -1e30
+_NEGLIGIBLE = -16  # the log posterior of a cell whose paths need not be followed back
 _MOST_CELLS = 10_000_000  # about a gigabyte
 _TOO_FAR_APART = (
     "These texts drift too far apart to be aligned at their length. Take out long passages that only one "
     "has, or divide both into documents."
 )
+
+_arithmetic = njit(cache=True, fastmath=True, error_model="numpy")  # with no test before each division
 
 
 class Model(NamedTuple):
@@ -46,11 +54,10 @@ class _Band(NamedTuple):
     cells: int
 
 
-@njit(cache=True)
+@_arithmetic
 def length_gap(source: float, target: float, ratio: float) -> float:
     """Gale and Church's (1993) difference of lengths over the root of their mean, in a unit between both."""
-    source, target = source * np.sqrt(ratio), target / np.sqrt(ratio)
-    return (target - source) / np.sqrt((source + target) / 2 + 5)
+    return (target - source * ratio) / np.sqrt((source * ratio + target) * (np.sqrt(ratio) / 2) + 5 * ratio)
 
 
 @njit(cache=True)
@@ -74,42 +81,48 @@ def _diagonal(source: np.ndarray, target: np.ndarray, width: int) -> _Band:
     return _band(low, high)
 
 
-@njit(cache=True, fastmath=True)
+@_arithmetic
 def _word_evidence(
     own: Side, own_first: int, other: Side, other_first: int, band: _Band, lexicon: Lexicon, seen: np.ndarray
 ) -> np.ndarray:
     """[cell, k]: how well the last k + 1 of the row's `other` sentences explain the column's `own` one.
 
     With n stems there, a stem whose partners make up the share f of the language counts log(1 + p / fn) if
-    one is among them, and log(1 - p) if not. `seen` is scratch: the last row that had each stem.
+    one is among them, and log(1 - p) if not. `seen` is scratch, all zeros before and after.
     """
     evidence = np.zeros((band.cells, _LONGEST), np.float32)
-    inverse, odds = np.empty(_LONGEST), np.empty(_LONGEST)
+    inverse, odds = np.zeros(len(_WINDOWS)), np.empty(len(_WINDOWS))
     partners, weights, tokens, start = lexicon.partners, lexicon.weights, own.tokens, own.token_start
-    for row in range(1, len(band.low)):
-        end = other.token_start[other_first + row]
-        for position in range(other.token_start[other_first + row - 1], end):
-            seen[other.tokens[position]] = row
-        for k in range(_LONGEST):
-            inverse[k] = 1 / (end - other.token_start[other_first + max(row - k - 1, 0)] + 3)
-        for column in range(max(band.low[row], 1), band.high[row] + 1):
-            odds[:] = 1.0
+    low, high, ends = band.low, band.high, other.token_start[other_first:]
+    for top in range(1, len(low), _BLOCK):
+        bottom, oldest = min(top + _BLOCK, len(low)), max(top - _LONGEST + 1, 1)
+        for row in range(oldest, bottom):
+            for position in range(ends[row - 1], ends[row]):
+                seen[other.tokens[position]] |= 1 << row - top + _LONGEST - 1
+        for row in range(top, bottom):
+            for k in range(_LONGEST):
+                inverse[(row - top) * _LONGEST + k] = 1 / (ends[row] - ends[max(row - k - 1, 0)] + 3)
+        for column in range(max(low[top], 1), high[bottom - 1] + 1):
+            odds.fill(1.0)
             first = start[own_first + column - 1]
             # Products spare a logarithm a stem, and 100 factors stay within a float's range.
             for position in range(first, min(start[own_first + column], first + 100)):
                 stem = tokens[position]
-                age = row - max(seen[partners[stem, 0]], seen[partners[stem, 1]], seen[partners[stem, 2]])
+                found = seen[partners[stem, 0]] | seen[partners[stem, 1]] | seen[partners[stem, 2]]
                 missed, gain = 1.0 - weights[stem, 0], weights[stem, 1]
-                for k in range(_LONGEST):
-                    odds[k] *= min(1 + gain * inverse[k], 1e3) if age <= k else missed
-            for k in range(_LONGEST):
-                evidence[band.base[row] + column, k] = np.log(odds[k])
-    for position in range(other.token_start[other_first], other.token_start[other_first + len(band.low) - 1]):
-        seen[other.tokens[position]] = -_LONGEST
+                for lane in range(_BLOCK * _LONGEST):  # compiles to vector instructions
+                    hit = min(1 + gain * inverse[lane], 1e3)
+                    odds[lane] *= hit if found & _WINDOWS[lane] else missed
+            for row in range(top, bottom):
+                if low[row] <= column <= high[row]:
+                    for k in range(_LONGEST):
+                        evidence[band.base[row] + column, k] = np.log(odds[(row - top) * _LONGEST + k])
+        for position in range(ends[oldest - 1], ends[bottom - 1]):
+            seen[other.tokens[position]] = 0
     return evidence
 
 
-@njit(cache=True, fastmath=True)
+@_arithmetic
 def _link_scores(
     source: Side, i0: int, target: Side, j0: int, band: _Band, model: Model, seen: np.ndarray
 ) -> np.ndarray:
@@ -148,16 +161,16 @@ def _link_scores(
     return scores
 
 
-@njit(cache=True, fastmath=True)
+@_arithmetic
 def _length_evidence(deviations: float) -> float:
     """Student's t with 6 degrees of freedom, for free translations' heavy tails, against a flat chance."""
-    return 1.5 - 3.5 * np.log(1 + deviations * deviations / 6)
+    return 1.5 - 3.5 * np.log(np.float32(1 + deviations * deviations / 6))
 
 
-@njit(cache=True, fastmath=True)
+@_arithmetic
 def _log_add(one: float, other: float) -> float:
     larger, gap = max(one, other), abs(one - other)
-    return larger if gap > 12 else larger + np.log(1 + np.exp(-gap))
+    return larger if gap > 12 else larger + np.log(np.float32(1) + np.exp(np.float32(-gap)))
 
 
 @njit(cache=True)
@@ -180,6 +193,8 @@ def _best_path(band: _Band, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     for i in range(len(low) - 1, -1, -1):
         for j in range(high[i], low[i] - 1, -1):
             cell = base[i] + j
+            if before[cell] + after[cell] < before[-1] + _NEGLIGIBLE:
+                continue
             for shape in range(len(SHAPES)):
                 score = scores[cell, shape]
                 if score > _IMPOSSIBLE / 2:
@@ -213,7 +228,7 @@ def search(source: Side, target: Side, model: Model, documents: np.ndarray) -> t
     """The links of these documents as rows of (first source, first target, shape), and their posteriors."""
     most = len(source.characters) + len(target.characters)
     links, posteriors, count = np.empty((most, 3), np.int64), np.empty(most), 0
-    seen = np.full(VOCABULARY + 1, -_LONGEST, np.int32)
+    seen = np.zeros(VOCABULARY + 1, np.uint16)
     for document in documents:
         i0, i1 = source.document_start[document], source.document_start[document + 1]
         j0, j1 = target.document_start[document], target.document_start[document + 1]

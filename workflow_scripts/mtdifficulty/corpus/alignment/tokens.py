@@ -31,18 +31,23 @@ class Side(NamedTuple):
 
 
 def encode(documents: Sequence[Document]) -> Side:
-    text = "\n".join([*sentences_of(documents), ""])
-    points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
-    present = np.zeros(0x110000, np.bool_)
-    present[points] = True
+    points = np.frombuffer("\n".join([*sentences_of(documents), ""]).encode("utf-32-le"), np.uint32)
     table = np.zeros((points.max(initial=0) + 1, 2), np.int32)
-    for point in np.flatnonzero(present).tolist():
+    for point in _distinct(points, len(table)).tolist():
         table[point] = _classify(chr(point))
-    tokens, token_start, characters = _stems(points, table, text.count("\n"))
+    tokens, token_start, characters = _stems(points, table, np.count_nonzero(points == 10))
     opens_paragraph = np.zeros(len(token_start), np.bool_)
     opens_paragraph[np.cumsum([0, *(len(paragraph) for document in documents for paragraph in document)])] = 1
     document_start = np.cumsum([0, *(sum(map(len, document)) for document in documents)])
     return Side(tokens, token_start, characters, opens_paragraph, document_start)
+
+
+@njit(cache=True)
+def _distinct(points: np.ndarray, limit: int) -> np.ndarray:
+    present = np.zeros(limit, np.bool_)
+    for point in points:
+        present[point] = True
+    return np.flatnonzero(present)
 
 
 @cache
@@ -63,7 +68,7 @@ def _classify(character: str) -> tuple[int, int]:
 def _stems(
     points: np.ndarray, table: np.ndarray, sentences: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    tokens = np.empty(len(points), np.int32)
+    tokens = np.empty(len(points), np.uint32)  # unsigned indices are quicker
     token_start = np.zeros(sentences + 1, np.int64)
     characters = np.zeros(sentences + 1, np.int64)
     last_seen = np.full(VOCABULARY, -1, np.int32)
