@@ -1,11 +1,16 @@
+import re
+import shutil
+
 import bert_score
 import numpy as np
 import pytest
 import torch
 import transformers
+from safetensors.torch import load_file, save_file
 
 from mtdifficulty import UserError
 from mtdifficulty.difficulty.bertscore import BertScorer
+from tiny_hub_models import BART_SHAPE
 from toy_corpus import lexicon, sentences
 
 CPU = torch.device("cpu")
@@ -59,6 +64,29 @@ def test_a_sample_is_the_same_for_every_output_and_is_noted(tiny_bert):
 def test_a_layer_that_the_model_lacks_is_refused(tiny_bert):
     with pytest.raises(UserError, match="layer is 9, but tiny has 3"):
         BertScorer(tiny_bert, "tiny", 9, CPU, False)
+
+
+def test_weights_that_the_folder_lacks_are_not_made_up(tiny_bert, tmp_path):
+    folder = shutil.copytree(tiny_bert, tmp_path / "bert")
+    weights = load_file(folder / "model.safetensors")
+    kept = {name: values for name, values in weights.items() if not re.match("pooler|encoder.layer.2", name)}
+    save_file(kept, folder / "model.safetensors")
+    BertScorer(folder, "tiny", 2, CPU, False)
+    with pytest.raises(UserError, match="lacks 16 of the model's weights"):
+        BertScorer(folder, "tiny", 3, CPU, False)
+
+
+def test_of_a_model_with_a_decoder_only_the_encoder_counts(tiny_bert, tmp_path):
+    tokenizer, references, lines = (
+        transformers.AutoTokenizer.from_pretrained(tiny_bert),
+        *(sentences("da", 9, n) for n in (0, 1)),
+    )
+    tokenizer.save_pretrained(tmp_path)
+    config = transformers.BartConfig(vocab_size=len(tokenizer), **BART_SHAPE | {"encoder_layers": 2})
+    transformers.BartModel(config).save_pretrained(tmp_path)
+    found = BertScorer(tmp_path, "bart", 1, CPU, False).measure({"s": lines}, references, None, 0)
+    expected = bert_score.score(lines, references, model_type=str(tmp_path), num_layers=1)[2].numpy()
+    assert found["s"].sentences == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.external

@@ -1,4 +1,4 @@
-"""Both back ends, on tiny models of every family, against plain teacher forcing and each other."""
+"""Both back ends, on tiny models of every family, against teacher forcing, `generate` and each other."""
 
 import json
 
@@ -18,6 +18,7 @@ from mtdifficulty.models.hub.transformers_search import TransformersSearch, load
 from toy_corpus import sentences
 
 SENTENCES = sentences("da", 10)
+BEAMS = [3, 1, 4]
 PROMPT = "Translate the following English source text to Finnish:\nEnglish:\n{}\nFinnish:"
 # From each family's own documentation: the source's code, the input, and what the decoder is given.
 FAMILIES = {
@@ -58,6 +59,29 @@ def teacher_forced(model, tokenizer, family, sentence, found):
     return [total] if found.cut_off else [total + float(steps[-1, end]) for end in ends]
 
 
+def generated(model, family, task, beam):
+    """By transformers' own search, one sentence and one beam size at a time."""
+    model.generation_config = transformers.GenerationConfig()
+    if family == "marian":
+        model.final_logits_bias[0, -1] = -1e9
+    settings = transformers.GenerationConfig(
+        num_beams=beam,
+        early_stopping=beam > 1,
+        max_new_tokens=task.limit + (task.tag is not None),
+        decoder_start_token_id=task.start,
+        forced_bos_token_id=task.tag,
+        eos_token_id=task.ends,
+        pad_token_id=task.ends[0],
+    )
+    outputs = []
+    for row in task.inputs:
+        inputs = torch.tensor([row])
+        tokens = model.generate(inputs, attention_mask=torch.ones_like(inputs), generation_config=settings)
+        given = len(row) if task.start is None else 1 + (task.tag is not None)
+        outputs.append([token for token in tokens[0, given:].tolist() if token not in task.ends])
+    return outputs
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_back_ends_agree_and_match_teacher_forcing(tmp_path, family):
     folder = tiny.save(getattr(tiny, family), tmp_path / family)
@@ -71,8 +95,11 @@ def test_the_back_ends_agree_and_match_teacher_forcing(tmp_path, family):
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     task = ours.task(SENTENCES, ours.wording("en", "fi"))
     seen = []
-    for beam in (1, 3):
-        one, other = fast(task, beam), Batcher(plain, 400).translate(task, beam)
+    together = [
+        zip(*found, strict=True) for found in (fast(task, BEAMS), Batcher(plain, 400).translate(task, BEAMS))
+    ]
+    for beam, one, other in zip(BEAMS, *together, strict=True):
+        assert [h.tokens for h in other] == generated(model, family, task, beam)
         assert [(h.tokens, h.cut_off) for h in one] == [(h.tokens, h.cut_off) for h in other]
         for sentence, found in zip(SENTENCES * 2, one + other, strict=True):
             expected = teacher_forced(model, tokenizer, family, sentence, found)
@@ -80,6 +107,22 @@ def test_the_back_ends_agree_and_match_teacher_forcing(tmp_path, family):
             assert found.cut_off == (len(found.tokens) == 6)
         seen += one
     assert any(len(found.tokens) > 1 and not found.cut_off for found in seen)
+
+
+def test_beams_share_the_prefixes_that_they_have_in_common(tmp_path):
+    ours = pretrained(tiny.save(tiny.t5, tmp_path / "t5"), max_length=6)
+    model, task, rows = load_model(ours, torch.float32), ours.task(SENTENCES, ours.wording("en", "fi")), []
+    model.lm_head.register_forward_hook(lambda module, inputs, logits: rows.append(len(logits)))
+
+    def cost(*beams):
+        rows.clear()
+        TransformersSearch(model)(task, beams)
+        return sum(rows)
+
+    assert cost(4) <= cost(1, 2, 3, 4) < 0.6 * sum(map(cost, (1, 2, 3, 4)))
+    model.lm_head.weight.data[3] = torch.nan
+    with pytest.raises(UserError, match="not numbers"):
+        cost(1)
 
 
 def test_a_conversion_that_changes_the_model_is_not_used(tmp_path, monkeypatch):
@@ -94,11 +137,11 @@ def test_a_conversion_that_changes_the_model_is_not_used(tmp_path, monkeypatch):
 
 
 def with_room_for(most, error, sizes):
-    def search(task, beam):
+    def search(task, beams):
         sizes.append(len(task.inputs))
         if len(task.inputs) > most:
             raise error
-        return [Hypothesis(row, -1.0, False) for row in task.inputs]
+        return [[Hypothesis(row, -1.0, False)] for row in task.inputs]
 
     return search
 
@@ -117,13 +160,13 @@ TASK = Task([[number] * (3 if number % 2 else 4) for number in range(16)], 0, No
 def test_running_out_of_memory_shrinks_the_batch_for_good(error):
     sizes = []
     batcher = Batcher(with_room_for(5, error, sizes), 1000)
-    assert [found.tokens for found in batcher.translate(TASK, 2)] == TASK.inputs
-    batcher.translate(TASK, 2)
+    assert [found.tokens for (found,) in batcher.translate(TASK, [2])] == TASK.inputs
+    batcher.translate(TASK, [2])
     assert sizes == [16, 8, *[4, 4, 5, 3] * 2]
 
 
 def test_no_room_at_all_is_explained_and_other_errors_pass():
     with pytest.raises(UserError, match="single sentence"):
-        Batcher(with_room_for(0, MemoryError(), []), 1000).translate(TASK, 2)
+        Batcher(with_room_for(0, MemoryError(), []), 1000).translate(TASK, [2])
     with pytest.raises(RuntimeError, match="shape"):
-        Batcher(with_room_for(8, RuntimeError("shape"), []), 1000).translate(TASK, 2)
+        Batcher(with_room_for(8, RuntimeError("shape"), []), 1000).translate(TASK, [2])

@@ -52,7 +52,7 @@ def translate(cli, tmp_path):
 
 @pytest.fixture
 def searches(monkeypatch):
-    """The beam of each direction that is really decoded. The fourth is killed."""
+    """The beam sizes of each direction that is really decoded. The fourth is killed."""
     beams, real = [], Batcher.translate
 
     def counted(self, task, beam):
@@ -66,9 +66,10 @@ def searches(monkeypatch):
 
 
 def test_finished_directions_survive_a_killed_job(translate, model, searches):
-    assert translate(model, "sv fi", (1, 2)).exit_code == 1
-    assert translate(model, "sv fi", (1, 2)).exit_code == 0
-    assert searches == [1, 2, 1, 2, 2]
+    assert translate(model, "sv fi", (1,)).exit_code == 0
+    assert translate(model, "sv fi", (1, 2, 3)).exit_code == 1
+    assert translate(model, "sv fi", (1, 2, 3)).exit_code == 0
+    assert searches == [[1], [1], [2, 3], [2, 3], [2, 3]]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +94,8 @@ def test_only_what_is_new_is_decoded(translate, model, searches, change, decodes
 def test_other_weights_are_decoded_anew_and_outdate_a_conversion(cli, translate, model, searches, tmp_path):
     cli("step", "convert-hub-model", model, "--output", tmp_path / "converted")
     assert translate(model, converted=tmp_path / "converted", precision="int8").exit_code == 0
-    translate(model)
+    translate(model, converted=tmp_path / "converted")
+    translate(model)  # the other back end repeats nothing
     weights = load_file(model / "model.safetensors")
     save_file({name: 2 * values for name, values in weights.items()}, model / "model.safetensors")
     translate(model)
@@ -106,7 +108,7 @@ def test_an_unknown_language_is_refused_before_any_decoding(translate, model, se
     assert searches == []
 
 
-def test_generate_serves_where_ctranslate2_cannot(cli, translate, tmp_path):
+def test_transformers_serves_where_ctranslate2_cannot(cli, translate, tmp_path):
     model, converted = tiny.save(tiny.olmo, tmp_path / "olmo"), tmp_path / "converted"
     cli("step", "convert-hub-model", model, "--output", converted)
     assert translate(model, converted=converted).exit_code == 0
@@ -127,7 +129,10 @@ def test_a_gpu_without_ctranslate2s_library_is_noticed_before_decoding(cli, mode
         sweep("cuda", precision="int8")
 
 
-def test_pytorch_weights_load_only_where_they_are_all_tensors_and_all_there(translate, model, tmp_path):
+def test_pytorch_weights_load_only_where_they_are_all_tensors_and_all_there(
+    translate, model, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", "1")  # as users of fairseq often have it
     translate(model)
     expected = (tmp_path / "beam1.json").read_text()
     weights = load_file(model / "model.safetensors")
@@ -139,6 +144,16 @@ def test_pytorch_weights_load_only_where_they_are_all_tensors_and_all_there(tran
     del weights["model.encoder.layer_norm.weight"]
     torch.save(weights, model / "pytorch_model.bin")
     assert "lacks 1 of the model's weights" in translate(model).stderr
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "pytorch_model.bin"])
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_weights_that_are_cut_short_are_named(translate, model, name, share):
+    torch.save(load_file(model / "model.safetensors"), model / "pytorch_model.bin")
+    content = (model / name).read_bytes()
+    (model / "model.safetensors").unlink()
+    (model / name).write_bytes(content[: int(share * len(content))])
+    assert f"Cannot load the model in {model}" in translate(model).stderr
 
 
 def test_a_models_own_code_runs_only_when_asked(translate, tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """BERTScore (Zhang et al., 2020) through bert-score: F1, with no idf weights and no rescaling."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -14,34 +13,34 @@ from torch.nn.utils.rnn import pad_sequence
 from mtdifficulty import UserError
 from mtdifficulty.difficulty.bootstrap import mean_measurement
 from mtdifficulty.difficulty.measurement import Measurement
+from mtdifficulty.models.batches import group_by_size
+from mtdifficulty.models.hub.loading import load_weights, loading
+from mtdifficulty.models.products import fixed_weights
 
 _ROWS_AT_ONCE = 200  # bounds the embeddings in memory
-_BATCH_TOKENS = 2048
+_BATCH_TOKENS = {"cpu": 512, "cuda": 8192}  # on the CPU, more only adds padding
 _MATCHED_AT_ONCE = 50
 _SAMPLE_SEED = 1
 
 
 class BertScorer:
     def __init__(self, model: Path | str, name: str, layer: int, device: torch.device, bf16: bool) -> None:
-        transformers.logging.set_verbosity_error()  # it would list the layers that we leave out
-        transformers.logging.disable_progress_bar()
-        try:
-            config = transformers.AutoConfig.from_pretrained(model)
-            if layer > config.num_hidden_layers:
-                raise UserError(
-                    f"scoring.bertscore.layer is {layer}, but {name} has {config.num_hidden_layers}."
-                )
-            config.num_hidden_layers = layer
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(model)
-            self._model = transformers.AutoModel.from_pretrained(
-                model, config=config, use_safetensors=True, dtype=torch.float32
-            ).to(device)
-        except (OSError, ValueError) as error:
-            raise UserError(f"Cannot load {name} for BERTScore: {error}") from error
+        with loading(name):
+            config = transformers.AutoConfig.from_pretrained(model, trust_remote_code=False)
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+        if layer > config.num_hidden_layers:
+            raise UserError(f"scoring.bertscore.layer is {layer}, but {name} has {config.num_hidden_layers}.")
+        config.num_hidden_layers = layer
+        attention = "eager" if device.type == "cpu" else None  # there the fused kernel is slower on sentences
+        whole = load_weights(
+            transformers.AutoModel, model, config=config, dtype=torch.float32, attn_implementation=attention
+        )
+        self._model = (whole.encoder if config.is_encoder_decoder else whole).to(device)
         self._device, self._bf16 = device, bf16
         signature = bert_score.get_hash(name, layer, False, False, False, False)
         self._signature = f"{signature}_{'bf16' if bf16 else 'fp32'}"
 
+    @fixed_weights()
     def measure(
         self,
         outputs: Mapping[str, Sequence[str]],
@@ -68,27 +67,23 @@ class BertScorer:
         )
         return {name: mean_measurement(f1, self._signature, resamples, note) for name, f1 in scores.items()}
 
-    @torch.no_grad()
     def _embed(self, sentences: set[str]) -> dict[str, tuple[Tensor, Tensor]]:
-        """Each sentence's embeddings and token weights. A batch has one length, so nothing is padding."""
-        ids = {
-            s: bert_score.sent_encode(self._tokenizer, s) if s else self._tokenizer.encode("")
-            for s in sentences
-        }
-        special = torch.tensor(
-            [self._tokenizer.cls_token_id, self._tokenizer.sep_token_id], device=self._device
-        )
-        embedded: dict[str, tuple[Tensor, Tensor]] = {}
-        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16):
-            for length, group in groupby(
-                sorted(ids, key=lambda s: (len(ids[s]), s)), key=lambda s: len(ids[s])
-            ):
-                alike, size = list(group), max(1, _BATCH_TOKENS // length)
-                for batch in (alike[start : start + size] for start in range(0, len(alike), size)):
-                    tokens = torch.tensor([ids[sentence] for sentence in batch], device=self._device)
-                    states = bert_score.bert_encode(self._model, tokens, None).float()
-                    weights = torch.isin(tokens, special, invert=True).float()
-                    embedded.update(zip(batch, zip(states, weights, strict=True), strict=True))
+        """Each sentence's embeddings and token weights, from batches of nearly one length."""
+        tokenizer, ordered = self._tokenizer, sorted(sentences)
+        # bert-score's own way with an empty sentence fails under transformers 5.
+        ids = [bert_score.sent_encode(tokenizer, s) if s.strip() else tokenizer.encode("") for s in ordered]
+        sizes = list(map(len, ids))
+        special = [n for n in (tokenizer.cls_token_id, tokenizer.sep_token_id) if n is not None]
+        by_size = sorted(range(len(ids)), key=sizes.__getitem__)
+        embedded = {}
+        for batch in group_by_size(by_size, sizes, _BATCH_TOKENS[self._device.type]):
+            padded = bert_score.padding([ids[n] for n in batch], tokenizer.pad_token_id)
+            tokens, _, mask = (part.to(self._device) for part in padded)
+            with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16):
+                states = self._model(tokens, attention_mask=mask)[0].float()
+            weights = torch.isin(tokens, tokens.new_tensor(special), invert=True).float()
+            for place, n in enumerate(batch):
+                embedded[ordered[n]] = states[place, : sizes[n]], weights[place, : sizes[n]]
         return embedded
 
     def _side(self, sentences: Sequence[tuple[Tensor, Tensor]]) -> tuple[Tensor, Tensor, Tensor]:

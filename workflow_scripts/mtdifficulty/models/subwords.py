@@ -3,12 +3,14 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import sentencepiece
 
 from mtdifficulty import UserError
-from mtdifficulty.config.systems import Subwords
+
+if TYPE_CHECKING:
+    from mtdifficulty.config.systems import Subwords
 
 # fairseq's order, so that both engines give a subword the same number.
 BOS, PAD, EOS, UNK = range(4)
@@ -19,7 +21,7 @@ def _single_spaced(sentences: Sequence[str]) -> list[str]:
     return [" ".join(sentence.split()) for sentence in sentences]
 
 
-def train_subwords(sentences: Sequence[str], settings: Subwords, boundary: str | None = None) -> bytes:
+def train_subwords(sentences: Sequence[str], settings: "Subwords", boundary: str | None = None) -> bytes:
     """The model's bytes. Its vocabulary shrinks to what the text can fill, or grows to hold its alphabet.
 
     No subword reaches across the character `boundary`, which is a subword of its own.

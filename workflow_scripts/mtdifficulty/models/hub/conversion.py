@@ -15,7 +15,7 @@ from mtdifficulty.models.hub.pretrained import Pretrained, Wording
 from mtdifficulty.models.hub.transformers_search import TransformersSearch, load_model
 
 _PROBES = ["The river rose by two metres overnight, and the old bridge was closed.", "Thank you."]
-_PROBE_LENGTH, _PROBE_BEAM = 10, 2
+_PROBE_LENGTH, _PROBE_BEAMS = 10, [2]
 _TOLERANCE = 0.02  # of a probe's log-probability
 
 log = logging.getLogger(__name__)
@@ -34,15 +34,15 @@ def _convert_and_compare(pretrained: Pretrained, folder: Path, threads: int) -> 
     code = next(iter(pretrained.tags), "")
     probe = replace(pretrained.task(_PROBES, Wording(code, code, "", "")), limit=_PROBE_LENGTH)
     model = load_model(pretrained, torch.float32)
-    expected = TransformersSearch(model)(probe, _PROBE_BEAM)
+    expected = TransformersSearch(model)(probe, _PROBE_BEAMS)
     try:
         _Converter(pretrained, model).convert(str(folder))
         del model
         search = CTranslate2Search(folder, pretrained.has_encoder, "cpu", "fp32", threads)
-        found = search(probe, _PROBE_BEAM)
+        found = search(probe, _PROBE_BEAMS)
     except (ValueError, RuntimeError, AttributeError, LookupError) as error:
         return str(error).partition(" (supported")[0]
-    for ours, theirs in zip(found, expected, strict=True):
+    for (ours,), (theirs,) in zip(found, expected, strict=True):
         if not abs(ours.log_probability - theirs.log_probability) < _TOLERANCE:
             return (
                 f"a probe's log-probability is {ours.log_probability:.3f} after conversion, "

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,10 @@ class CTranslate2Search:
             json.loads(read_text(folder / "config.json")).get("decoder_start_token") is not None
         )
 
-    def __call__(self, task: Task, beam: int) -> list[Hypothesis]:
+    def __call__(self, task: Task, beams: Sequence[int]) -> list[list[Hypothesis]]:
+        return list(map(list, zip(*(self._search(task, beam) for beam in beams), strict=True)))
+
+    def _search(self, task: Task, beam: int) -> list[Hypothesis]:
         inputs = [[self._subwords[number] for number in row] for row in task.inputs]
         options: dict[str, Any] = {
             "beam_size": beam,

@@ -14,6 +14,7 @@ from mtdifficulty import UserError
 from mtdifficulty.config.hub import HubSystem
 from mtdifficulty.downloads import checksum
 from mtdifficulty.models.hub.language_codes import is_another_language, model_code, nearest_codes, prompt_name
+from mtdifficulty.models.hub.loading import loading
 from mtdifficulty.models.hub.search import Task
 
 # Hirak et al., appendix C.
@@ -37,21 +38,13 @@ class Wording:
 
 class Pretrained:
     def __init__(self, folder: Path, settings: HubSystem) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         self.folder, self.settings = folder, settings
         if not (folder / "config.json").is_file():
             raise UserError(f"{folder} has no config.json, so it is no model in the format of transformers.")
         trusted = settings.trust_remote_code
-        try:
+        with loading(folder):
             self.config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=trusted)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=trusted)
-        except (OSError, ValueError) as error:
-            if "trust_remote_code" in str(error):
-                raise UserError(
-                    f"{folder} needs its own code to run. If you trust it, set trust_remote_code: true."
-                ) from error
-            raise UserError(f"Cannot load the model in {folder}: {error}") from error
         self.has_encoder = bool(self.config.is_encoder_decoder)
         self._positions = getattr(self.config.get_text_config(), "max_position_embeddings", None)
         self._generation = (

@@ -6,13 +6,13 @@ and the best log-probability a subword wins. No penalty or sampling from the mod
 
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from mtdifficulty import UserError
 from mtdifficulty.models.beam_search import Hypothesis
 
-BATCH_TOKENS = {"cpu": 8_000, "cuda": 32_000}  # sentences times beam times input length
+BATCH_TOKENS = {"cpu": 8_000, "cuda": 32_000}  # sentences times the widest beam times input length
 _OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory|ALLOC_FAILED|bad_alloc", re.IGNORECASE)
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class Task:
     limit: int  # the most subwords of an output, its end included
 
 
-Search = Callable[[Task, int], list[Hypothesis]]
+Search = Callable[[Task, Sequence[int]], list[list[Hypothesis]]]  # for each input, the best at each beam size
 
 
 class Batcher:
@@ -38,21 +38,21 @@ class Batcher:
     def __init__(self, search: Search, budget: int) -> None:
         self._search, self._budget = search, budget
 
-    def translate(self, task: Task, beam: int) -> list[Hypothesis]:
+    def translate(self, task: Task, beams: Sequence[int]) -> list[list[Hypothesis]]:
         # Longest first, so that a budget that is too large shows at once.
         waiting = sorted(range(len(task.inputs)), key=lambda row: -len(task.inputs[row]))
-        found: dict[int, Hypothesis] = {}
+        found: dict[int, list[Hypothesis]] = {}
         while waiting:
-            each = beam * len(task.inputs[waiting[0]])
+            each = max(beams) * len(task.inputs[waiting[0]])
             rows = waiting[: max(1, self._budget // each)]
             try:
-                batch = self._search(replace(task, inputs=[task.inputs[row] for row in rows]), beam)
+                batch = self._search(replace(task, inputs=[task.inputs[row] for row in rows]), beams)
             except (RuntimeError, MemoryError) as error:
                 if isinstance(error, RuntimeError) and not _OUT_OF_MEMORY.search(str(error)):
                     raise
                 if len(rows) == 1:
                     raise UserError(
-                        f"Out of memory on a single sentence at beam {beam}. "
+                        f"Out of memory on a single sentence at beam {max(beams)}. "
                         "Use a larger device, or give the system precision: bf16 or int8."
                     ) from error
                 self._budget = len(rows) // 2 * each

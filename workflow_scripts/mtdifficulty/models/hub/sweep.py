@@ -13,7 +13,6 @@ import torch
 
 from mtdifficulty import UserError
 from mtdifficulty.files import read_text, write_text
-from mtdifficulty.models.beam_search import Hypothesis
 from mtdifficulty.models.hub.ctranslate2_search import CTranslate2Search, missing_library
 from mtdifficulty.models.hub.outputs import Output
 from mtdifficulty.models.hub.pretrained import Pretrained
@@ -38,7 +37,9 @@ class Sweep:
         self._pretrained, self._store, self._device, self._threads = pretrained, store, device, threads
         self._converted = _usable(converted, pretrained, device) if converted else None
         self._backend = "ctranslate2" if self._converted else "transformers"
-        self._identity = (version, pretrained.fingerprint, self._backend, pretrained.settings.precision)
+        # The back ends that `auto` chooses between agree, so a second beam size does not repeat the first.
+        settings = pretrained.settings
+        self._identity = (version, pretrained.fingerprint, settings.backend, settings.precision)
 
     def translate(
         self, sentences: Sequence[str], source: str, targets: Sequence[str], beams: Sequence[int]
@@ -46,26 +47,27 @@ class Sweep:
         wordings = self._pretrained.wordings([(source, target) for target in targets])
         for (_, target), wording in wordings.items():
             task = self._pretrained.task(sentences, wording)
-            for beam in beams:
-                found = self._stored(task, beam, f"{source}-{target} at beam {beam}")
-                yield (
-                    target,
-                    beam,
-                    [(self._pretrained.text(h.tokens), h.log_probability, h.cut_off) for h in found],
-                )
+            paths = {beam: self._stored_at(task, beam) for beam in beams}
+            if kept := [beam for beam in beams if paths[beam].exists()]:
+                log.info("Kept %s.", _named(source, target, kept))
+            if missing := [beam for beam in beams if beam not in kept]:
+                self._decode(task, missing, _named(source, target, missing))
+            for beam, path in paths.items():
+                stored = json.loads(read_text(path))
+                yield target, beam, [(self._pretrained.text(ids), total, cut) for ids, total, cut in stored]
 
-    def _stored(self, task: Task, beam: int, name: str) -> list[Hypothesis]:
+    def _stored_at(self, task: Task, beam: int) -> Path:
         """The key holds the inputs as subwords, and so the text, the prompt and the language codes."""
         key = hashlib.sha256(repr((self._identity, task, beam)).encode()).hexdigest()
-        if (path := self._store / f"{key}.json").exists():
-            log.info("Kept %s.", name)
-            return [Hypothesis(*fields) for fields in json.loads(read_text(path))]
+        return self._store / f"{key}.json"
+
+    def _decode(self, task: Task, beams: Sequence[int], name: str) -> None:
         batcher, started = self._batcher, time.perf_counter()
-        found = batcher.translate(task, beam)
-        write_text(path, json.dumps([astuple(hypothesis) for hypothesis in found]))
-        seconds, cut_off = time.perf_counter() - started, sum(hypothesis.cut_off for hypothesis in found)
+        found = batcher.translate(task, beams)
+        for place, beam in enumerate(beams):
+            write_text(self._stored_at(task, beam), json.dumps([astuple(own[place]) for own in found]))
+        seconds, cut_off = time.perf_counter() - started, sum(best.cut_off for own in found for best in own)
         log.info("Decoded %s through %s in %.1f s; %d cut off.", name, self._backend, seconds, cut_off)
-        return found
 
     @cached_property
     def _batcher(self) -> Batcher:
@@ -82,6 +84,10 @@ class Sweep:
             dtype = torch.bfloat16 if settings.precision == "bf16" else torch.float32
             search = TransformersSearch(load_model(pretrained, dtype).to(self._device))
         return Batcher(search, settings.batch_tokens or BATCH_TOKENS[self._device])
+
+
+def _named(source: str, target: str, beams: Sequence[int]) -> str:
+    return f"{source}-{target} at beam {', '.join(map(str, beams))}"
 
 
 def _usable(converted: Path, pretrained: Pretrained, device: str) -> Path | None:
