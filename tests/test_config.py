@@ -55,6 +55,21 @@ def test_a_key_given_twice_is_refused(tmp_path):
         read_config(tmp_path / "a.yaml")
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name: a\nmodel:\n\twidth: 8\n", "Line 3 has a tab or a special space"),
+        ("name:\u00a0a # pasted\nseeds: [1]\n", "Line 1 has a tab or a special space"),
+        ("report: {note: 2024-13-01}", "not valid YAML: month"),
+        ("name: a\nseeds: [1\n", "in line 2"),
+    ],
+)
+def test_broken_yaml_is_explained(tmp_path, text, message):
+    (tmp_path / "study.yaml").write_text(text, encoding="utf-8")
+    with pytest.raises(UserError, match=message):
+        read_config(tmp_path / "study.yaml")
+
+
 def test_norwegian_is_not_false_and_sources_narrow_the_directions():
     assert study("{languages: [da, no, sv], sources: [no]}").directions == [("no", "da"), ("no", "sv")]
 
@@ -83,7 +98,23 @@ def test_training_reaches_the_late_epoch_and_an_earlier_one_changes_no_recipe():
         ("model: {dropout: 1.5}", "model.dropout: should be less than 1"),
         ("model: {heads: 7}", "model: width (512) must be a multiple of heads (7)"),
         ("training: {patience: yes}", "training.patience: should be a number"),
-        ("training: 3", "training: should be a valid dictionary"),
+        ("training: 3", "training: should hold indented lines of the form 'key: value', not 3"),
+        ("training:", "training: is empty"),
+        ("seeds: 3", "seeds: should be a list in brackets"),
+        ("scoring: {metrics: [BLEU]}", "The nearest is 'bleu'"),
+        ("beams: [1]", "'beams' goes on an indented line under decoding or properties."),
+        ("decoding.beams: [1]", "'beams' goes on an indented line under decoding."),
+        (
+            "systems: {a: {width: 8}}",
+            "systems.a.width: unknown key. 'width' goes on an indented line under model",
+        ),
+        (
+            "systems: {hub: {kind: scores, source: x, sorce: y}}",
+            "The nearest is 'source'; valid are kind, source.",
+        ),
+        ("name: 1.10", "name: should be text, but YAML reads it as 1.1. Put it in quotes"),
+        ("name: 2024-01-01", "name: should be text"),
+        ("systems: {a: {kind: hub, model: m, revision: 0123456}}", "systems.a.revision: should be text"),
         ("name: ../elsewhere", "name: '../elsewhere' should hold only"),
         ("systems: {copy: {}}", "the name 'copy' belongs to the baseline"),
         ("analysis: {regression: [gentic]}", "analysis.regression: 'gentic' is not among"),

@@ -73,9 +73,8 @@ class Analysis(Section):
     permutations: Annotated[Count, Field(ge=100)]
     seed: Natural
     regression: list[str]
-    easier: dict[str, Literal["higher", "lower"]] = Field(
-        default_factory=dict
-    )  # by imported metric: its easy end
+    # By imported metric: its easy end.
+    easier: dict[str, Literal["higher", "lower"]] = Field(default_factory=dict)
 
     @field_validator("easier")
     @classmethod

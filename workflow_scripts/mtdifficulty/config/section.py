@@ -10,7 +10,7 @@ from mtdifficulty import UserError, languages
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 def _language_code(value: object) -> str:
@@ -39,7 +39,7 @@ Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)]
 
 def nearest(given: object, valid: Iterable[str]) -> str:
     valid = list(valid)
-    closest = difflib.get_close_matches(str(given), valid, n=1, cutoff=0)[0]
+    closest = difflib.get_close_matches(str(given).lower(), valid, n=1, cutoff=0)[0]
     return f"The nearest is '{closest}'; valid are {', '.join(valid)}."
 
 
