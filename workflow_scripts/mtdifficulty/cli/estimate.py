@@ -1,45 +1,82 @@
-"""What a study will cost."""
+"""The steps of a study's estimate."""
+
+from __future__ import annotations
 
 import csv
-import shlex
+import json
 import sys
 import tempfile
 import time
+from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from mtdifficulty import UserError
-from mtdifficulty.cli.options import STUDY_FILE
+from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, Settings, hardware_options
+
+if TYPE_CHECKING:
+    from mtdifficulty.config.study import Study
 
 
 @click.command()
-@click.option("--configfile", type=STUDY_FILE, help="The study; without it, that of config.yaml.")
-@click.option("--threads", type=click.IntRange(1), default=1, show_default=True, help="Of one job.")
-def estimate(configfile: Path | None, threads: int) -> None:
-    """Estimate a study's device-hours and disk, by measuring on this machine.
-
-    Run it where the jobs will run, as in: srun --gpus 1 mtdifficulty estimate --configfile mystudy.yaml
-    """
-    from mtdifficulty.config import load_study, read_config
-
-    study = load_study(read_config(configfile) if configfile else None)
-    results = Path("results", study.name)
-    if study.corpus and not all((results / f"corpus/test.{code}").exists() for code in study.languages):
-        option = f" --configfile {shlex.quote(str(configfile))}" if configfile else ""
-        raise UserError(f"The estimate needs the split corpus. First: mtdifficulty run corpus{option}")
-
-    from mtdifficulty.cost.record import COLUMNS, total
-    from mtdifficulty.cost.study import study_costs
+@click.option("--system", required=True)
+@click.option("--study", type=Settings("study.Study"), required=True)
+@click.option("--corpus", type=OUTPUT, required=True, help="The folder of the splits.")
+@click.option("--hub", type=(INPUT, str, str, str), help='A model, its conversion or "-", and a direction.')
+@click.option("--pretrained", type=INPUT, help="The model to fine-tune.")
+@click.option("--pair", "pairs", type=(str, INPUT), multiple=True, help="A language and its prepared pair.")
+@click.option("--output", type=OUTPUT, required=True)
+@hardware_options
+def measure_costs(
+    system: str,
+    study: Study,
+    corpus: Path,
+    hub: tuple[Path, str, str, str] | None,
+    pretrained: Path | None,
+    pairs: tuple[tuple[str, Path], ...],
+    output: Path,
+    device: str,
+    threads: int,
+) -> None:
+    """Time samples of one system's work on this machine, and scale them to its jobs."""
+    from mtdifficulty.cost.scoring import scoring_costs
+    from mtdifficulty.cost.scratch import scratch_costs
+    from mtdifficulty.cost.trial import Trial
+    from mtdifficulty.files import write_text
     from mtdifficulty.models.hardware import set_up
 
-    hardware = set_up(study.device, study.precision, threads)
+    hardware = set_up(device, study.precision, threads)
     with tempfile.TemporaryDirectory() as scratch:
-        costs = list(study_costs(study, results, Path(scratch), hardware, start_up=time.process_time()))
-    where = f"on the {hardware.device.type} in {hardware.precision}, at --threads {threads}"
-    rows = [cost.row() for cost in (*costs, total(costs, where))]
+        trial = Trial(study, system, corpus, Path(scratch), hardware, threads, start_up=time.process_time())
+        if hub:
+            from mtdifficulty.cost.hub import hub_costs
+
+            costs = list(hub_costs(trial, hub[0], None if hub[1] == "-" else Path(hub[1]), hub[2:]))
+        elif pretrained:
+            from mtdifficulty.cost.finetuning import finetuning_costs
+
+            costs = list(finetuning_costs(trial, pretrained, dict(pairs)))
+        elif system in study.systems_of("scratch"):
+            costs = list(scratch_costs(trial))
+        else:
+            costs = list(scoring_costs(trial, 1, trial.test_sets(study.directions)))
+    write_text(output, json.dumps(list(map(asdict, costs))))
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=INPUT_FILE)
+@click.option("--corpus", "splits", type=INPUT_FILE, multiple=True, help="A file of the split corpus.")
+def print_costs(parts: tuple[Path, ...], splits: tuple[Path, ...]) -> None:
+    """Print the systems' costs and their total."""
+    from mtdifficulty.cost.record import COLUMNS, Cost, total
+    from mtdifficulty.files import read_text
+
+    costs = [Cost("", "split_corpus", 0, 0, 0, sum(path.stat().st_size for path in splits))]
+    costs += [Cost(**fields) for part in parts for fields in json.loads(read_text(part))]
+    rows = [cost.row() for cost in (*costs, total(costs))]
     csv.writer(sys.stdout, lineterminator="\n").writerows([COLUMNS, *rows])
 
 
-COMMANDS = [estimate]
-STEPS: list[click.Command] = []
+COMMANDS: list[click.Command] = []
+STEPS = [measure_costs, print_costs]

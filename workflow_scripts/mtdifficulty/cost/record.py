@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-COLUMNS = ["system", "rule", "jobs", "hours", "most_hours", "gigabytes", "note"]
+COLUMNS = ["system", "rule", "jobs", "hours", "most_hours", "gigabytes", "device", "note"]
 
 
 @dataclass(frozen=True)
@@ -12,19 +12,20 @@ class Cost:
 
     system: str
     rule: str
-    jobs: int
+    jobs: int  # that ask for a device
     seconds: float | None
     most_seconds: float | None  # more than `seconds` where early stopping decides
     disk_bytes: float | None
+    device: str = ""
     note: str = ""
 
     def row(self) -> list[object]:
         amounts = (self.seconds, 3600), (self.most_seconds, 3600), (self.disk_bytes, 1e9)
         shown = (None if amount is None else float(f"{amount / unit:.3g}") for amount, unit in amounts)
-        return [self.system, self.rule, self.jobs, *shown, self.note]
+        return [self.system, self.rule, self.jobs or None, *shown, self.device, self.note]
 
 
-def total(costs: Sequence[Cost], note: str) -> Cost:
+def total(costs: Sequence[Cost]) -> Cost:
     """Missing where any part is, so that it is never too low unnoticed."""
 
     def summed(field: str) -> float | None:
@@ -32,4 +33,4 @@ def total(costs: Sequence[Cost], note: str) -> Cost:
         return None if None in amounts else sum(amounts)
 
     jobs = sum(cost.jobs for cost in costs)
-    return Cost("", "total", jobs, summed("seconds"), summed("most_seconds"), summed("disk_bytes"), note)
+    return Cost("", "total", jobs, summed("seconds"), summed("most_seconds"), summed("disk_bytes"))

@@ -1,54 +1,59 @@
-"""What a system that is trained from scratch costs, with the built-in engine."""
+"""What a system that is trained from scratch costs. Its direction of median size stands for all."""
 
+import random
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mtdifficulty.config.study import Study
-from mtdifficulty.config.systems import Training
+from mtdifficulty.config.systems import ScratchSystem, Training
 from mtdifficulty.cost.measuring import epoch_seconds, reading_seconds, search_seconds
 from mtdifficulty.cost.record import Cost
-from mtdifficulty.cost.typical import Language
-from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.run_files import read_training_data
+from mtdifficulty.cost.scoring import scoring_costs
+from mtdifficulty.cost.trial import Trial, size
+from mtdifficulty.files import read_lines
+from mtdifficulty.models.batches import Sentences
+from mtdifficulty.models.run_files import Side, read_training_data
+from mtdifficulty.models.subwords import Vocabulary, train_subwords
 from mtdifficulty.models.transformer import Transformer
 
-
-def training_cost(
-    name: str, rule: str, jobs: int, model: Transformer, epoch: float, settings: Training, start_up: float
-) -> Cost:
-    """From the earliest stop that the settings allow, to the latest. `epoch` is in seconds."""
-    most = settings.max_epochs
-    fewest = min(max(settings.patience + 1, settings.min_epochs), most)
-    weights = sum(parameter.nbytes for parameter in model.parameters())
-    epochs = " to ".join(map(str, sorted({fewest, most})))
-    # Weights, best weights and two moments, and all of them twice while a state replaces the last.
-    note = f"{epochs} epochs of {epoch:.1f} s; up to {8 * weights / 1e6:.0f} MB more while a job runs"
-    low, high = (jobs * (start_up + count * epoch) for count in (fewest, most))
-    return Cost(name, rule, jobs, low, high, jobs * weights, note)
+_SUBWORD_ROWS = 8000
 
 
-def scratch_costs(
-    study: Study, name: str, source: Language, target: Language, hardware: Hardware, start_up: float
-) -> Iterator[Cost]:
-    recipe, seeds = study.recipe(name), len(study.seeds)
+def scratch_costs(trial: Trial) -> Iterator[Cost]:
+    study, hardware = trial.study, trial.hardware
+    system, recipe, seeds = study.systems[trial.system], study.recipe(trial.system), len(study.seeds)
+    assert isinstance(system, ScratchSystem)
     models, targets = seeds * len(study.directions), seeds * len(study.target_languages)
+    by_size = sorted(study.directions, key=lambda direction: size(*trial.test_sets([direction])[0]))
+    (source, sources), (target, references) = (_language(trial, code) for code in by_size[len(by_size) // 2])
 
-    def trained(rule: str, jobs: int, given: Language | None, settings: Training) -> tuple[Transformer, Cost]:
-        data = read_training_data(None if given is None else given.side, target.side, settings)
+    def trained(rule: str, jobs: int, given: Side | None, settings: Training) -> tuple[Transformer, Cost]:
+        data = read_training_data(given, target, settings)
         model = Transformer(recipe.model, *data.vocabularies).to(hardware.device)
         epoch = epoch_seconds(model, data, settings, hardware)
-        return model, training_cost(name, rule, jobs, model, epoch, settings, start_up)
+        return model, trial.training_cost(rule, jobs, model, epoch, settings)
 
-    def once(rule: str, jobs: int, work: float) -> Cost:
-        return Cost(name, rule, jobs, jobs * start_up + work, jobs * start_up + work, 0)
-
-    model, cost = trained("train", models, source, recipe.training)
-    yield cost
-    searches = [search_seconds(model, source.test, beam, hardware) for beam in study.decoding.beams]
-    yield once("translate", targets * len(searches), models * sum(searches))
+    model, training = trained("train", models, source, recipe.training)
+    beams = study.decoding.beams
+    if system.engine == "fairseq":
+        yield trial.not_estimated("train_fairseq", models, training.disk_bytes)
+        yield trial.not_estimated("translate_fairseq", targets * len(beams))
+    else:
+        yield training
+        searches = sum(search_seconds(model, sources, beam, hardware) for beam in beams)
+        yield trial.cost("translate", targets * len(beams), models * searches)
     if "xmi" in study.scoring.metrics:
         settings, fp32 = recipe.training.model_copy(update={"min_epochs": 1}), replace(hardware, bf16=False)
-        alone, cost = trained("train_language_model", targets, None, settings)
-        yield cost
-        work = models * reading_seconds(model, source.test, target.test, fp32)
-        yield once("xmi", targets, work + targets * reading_seconds(alone, None, target.test, fp32))
+        alone, training = trained("train_language_model", targets, None, settings)
+        yield training
+        work = models * reading_seconds(model, sources, references, fp32)
+        yield trial.cost("xmi", targets, work + targets * reading_seconds(alone, None, references, fp32))
+    yield from scoring_costs(trial, seeds * len(beams), trial.test_sets(study.directions))
+
+
+def _language(trial: Trial, code: str) -> tuple[Side, Sentences]:
+    """Its files and its test set, with subwords that are learnt on a sample."""
+    side = Side(trial.scratch / code, trial.corpus / f"train.{code}", trial.corpus / f"valid.{code}")
+    rows = read_lines(side.train)
+    sample = random.Random(0).sample(rows, min(_SUBWORD_ROWS, len(rows)))
+    side.subwords.write_bytes(train_subwords(sample, trial.study.subwords))
+    return side, Vocabulary(side.subwords).encode(read_lines(trial.corpus / f"test.{code}"))

@@ -54,15 +54,18 @@ class Trainer:
         (loss / tokens).backward()
         return loss.detach()
 
+    def shuffled_groups(self, random: np.random.Generator) -> list[list[Batch]]:
+        """The batches of each update."""
+        shuffled = [self.batches[index] for index in random.permutation(len(self.batches))]
+        size = self.batches_per_update
+        return [shuffled[start : start + size] for start in range(0, len(shuffled), size)]
+
     def run_epoch(self, epoch: int) -> float:
         """Returns the training loss. Seed and epoch fix order and dropout, so no random state is saved."""
         random = np.random.default_rng([self.seed, epoch])
         torch.manual_seed(random.integers(2**62))
         self.model.train()
-        shuffled = [self.batches[index] for index in random.permutation(len(self.batches))]
-        size = self.batches_per_update
-        groups = (shuffled[start : start + size] for start in range(0, len(shuffled), size))
-        order = enumerate(groups, start=(epoch - 1) * self.updates_an_epoch + 1)
+        order = enumerate(self.shuffled_groups(random), start=(epoch - 1) * self.updates_an_epoch + 1)
         losses = [self.update(first, number, more) for number, (first, *more) in order]
         return float(torch.stack(losses).double().sum()) / _tokens(self.batches) / math.log(2)
 
