@@ -117,12 +117,14 @@ def _only(paths: list[Path], language: str, split: str, folder: Path) -> Path:
 
 
 def _common_length(lines: dict[Path, list[str]]) -> int:
-    """Blank lines past the end of the shortest file belong to no row."""
-    shortest = min(map(len, lines.values()))
-    if not any(any(sentences[shortest:]) for sentences in lines.values()):
+    """Blank lines past the last sentence of every file belong to no row."""
+    length = max(map(len, lines.values()))
+    while length and not any(any(sentences[length - 1 : length]) for sentences in lines.values()):
+        length -= 1
+    if length <= min(map(len, lines.values())):
         for sentences in lines.values():
-            del sentences[shortest:]
-        return shortest
+            del sentences[length:]
+        return length
     usual = Counter(map(len, lines.values())).most_common(1)[0][0]
     example = next(path for path, sentences in lines.items() if len(sentences) == usual)
     odd = [f"{path} has {len(found)} lines" for path, found in lines.items() if len(found) != usual]

@@ -1,8 +1,7 @@
 """A CSV or TSV with a column a language, and optionally id, original language, document and split."""
 
-import csv
-import io
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +10,7 @@ from mtdifficulty import UserError
 from mtdifficulty.corpus.codes import as_in_study, closest, match_languages, names_language
 from mtdifficulty.corpus.rows import SPLIT_NAMES, ParallelText, describe_rows
 from mtdifficulty.files import clean_sentence, read_text
+from mtdifficulty.files.tables import cell_table, header_line, split_rows, wrong_width
 from mtdifficulty.languages import lookup
 
 _ROLES = {
@@ -25,7 +25,7 @@ _QUOTED = re.compile(r'"[^"]*(""[^"]*)*"')
 
 
 def read_table(path: Path, languages: list[str] | None) -> ParallelText:
-    table, notes = _read_cells(path)
+    table, notes = _read_cells(path, languages)
     roles = {
         name: role for name in table.columns if (role := _ROLES.get(re.sub(r"[\s_-]", "", name.lower())))
     }
@@ -36,10 +36,7 @@ def read_table(path: Path, languages: list[str] | None) -> ParallelText:
             available.append(name)
             del roles[name]
     if not available:
-        raise UserError(
-            f"{path}: the first row must name each language's column by a code, such as da or dan_Latn. "
-            f"It reads: {', '.join(table.columns)[:100]}"
-        )
+        raise _no_languages(path, table.columns)
     codes = match_languages(languages or sorted(available), available, path)
     if len(set(roles.values())) < len(roles):
         raise UserError(f"{path}: two of the columns {', '.join(roles)} mean the same. Keep one.")
@@ -48,6 +45,13 @@ def read_table(path: Path, languages: list[str] | None) -> ParallelText:
     notes += [f"Not read: {', '.join(unread)}"] if unread else []
     rows = _describe(table[list(roles)].rename(columns=roles), list(codes), path)
     return ParallelText(list(codes), lambda language: table[codes[language]].tolist(), rows, notes=notes)
+
+
+def _no_languages(path: Path, header: Iterable[str]) -> UserError:
+    return UserError(
+        f"{path}: the first row must name each language's column by a code, such as da or dan_Latn, "
+        f"with no title above it. It reads: {', '.join(header)[:100]}"
+    )
 
 
 def _describe(columns: pd.DataFrame, languages: list[str], path: Path) -> pd.DataFrame:
@@ -79,7 +83,7 @@ def _describe(columns: pd.DataFrame, languages: list[str], path: Path) -> pd.Dat
     return describe_rows(known.pop("id"), place=[f"line {line}" for line in columns.index], **known)
 
 
-def _read_cells(path: Path) -> tuple[pd.DataFrame, list[str]]:
+def _read_cells(path: Path, languages: list[str] | None) -> tuple[pd.DataFrame, list[str]]:
     """The cells, indexed by line, and notes.
 
     Stricter than `files.read_table`, since a slip here moves sentences between rows.
@@ -87,48 +91,33 @@ def _read_cells(path: Path) -> tuple[pd.DataFrame, list[str]]:
     text = re.sub(r"\r+(\n|\Z)", "\n", read_text(path))
     # A CR inside a line ends no row, but may be why its cell is quoted.
     text = text.replace("\r", "\v" if "\n" in text.rstrip() else "\n")
-    first = next((line for line in text.split("\n") if line.strip(',;\t "')), "")
+    first = header_line(text)
     delimiter = max("\t,;", key=first.count)
-    quote = None if delimiter == "\t" and _is_raw_tsv(text, first) else '"'
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, quotechar=quote, strict=True, skipinitialspace=True
-    )
+    quoted = not (delimiter == "\t" and _is_raw_tsv(text, first))
     rows: dict[int, list[str]] = {}
-    line, joined = 1, []
-    try:
-        for cells in reader:
-            if any(cleaned := list(map(clean_sentence, cells))):
-                rows[line] = cleaned
-            if reader.line_num > line:
-                joined.append(line)
-                if any("\n" in cell and "\t" in cell for cell in cells) and delimiter == "\t":
-                    raise UserError(
-                        f"{path}, line {line}: a quotation mark opens a cell that swallows the next row. "
-                        "Quote every cell that has quotation marks and double its own, or quote none."
-                    )
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(
-            f"{path}, line {line}: broken quoting ({error}). Put a cell with quotation marks in quotes and "
-            "double its own, or use tabs between the cells."
-        ) from error
+    joined = []
+    for line, goes_on, cells in split_rows(text, path, delimiter, quoted):
+        if any(cleaned := list(map(clean_sentence, cells))):
+            rows[line] = cleaned
+        if goes_on:
+            joined.append(line)
+            if any("\n" in cell and "\t" in cell for cell in cells) and delimiter == "\t":
+                raise UserError(
+                    f"{path}, line {line}: a quotation mark opens a cell that swallows the next row. "
+                    "Quote every cell that has quotation marks and double its own, or quote none."
+                )
     if len(rows) < 2:
         raise UserError(f"{path} has no rows under a header.")
     header = rows.pop(min(rows))
     while not header[-1]:
         header.pop()
-    if twice := [name for name in header if name and header.count(name) > 1]:
-        raise UserError(f"{path}: the column '{twice[0]}' occurs twice.")
+    if not any(names_language(name, languages) for name in header):  # or every row would take the blame
+        raise _no_languages(path, header)
     for line, cells in rows.items():
-        if len(cells) < len(header) or any(cells[len(header) :]):
-            raise UserError(
-                f"{path}, line {line}: {len(cells)} cells, but the first row ({first[:60]!r}) names "
-                f"{len(header)} columns. Quote cells that hold {delimiter!r} or a line break."
-            )
-    table = pd.DataFrame([cells[: len(header)] for cells in rows.values()], list(rows), header, dtype=str)
+        if len(cells) < len(header):
+            raise wrong_width(path, line, cells, header, delimiter)
     notes = [f"Rows of several lines: {len(joined):,}, the first at line {joined[0]}"] if joined else []
-    return table.loc[:, table.columns != ""], notes
+    return cell_table(header, rows, path, delimiter), notes
 
 
 def _is_raw_tsv(text: str, header: str) -> bool:

@@ -1,0 +1,39 @@
+"""How every stage reads and writes its files."""
+
+from mtdifficulty.files.tables import read_numbers, read_result, read_table
+from mtdifficulty.files.text import LONGEST_LINE, clean_sentence, read_lines, read_text, read_translation
+from mtdifficulty.files.writing import (
+    RUN_VARIABLE,
+    folder_aside,
+    is_superseded,
+    remove,
+    remove_leftovers,
+    write_json,
+    write_lines,
+    write_rows,
+    write_table,
+    write_text,
+    written_aside,
+)
+
+__all__ = [
+    "LONGEST_LINE",
+    "RUN_VARIABLE",
+    "clean_sentence",
+    "folder_aside",
+    "is_superseded",
+    "read_lines",
+    "read_numbers",
+    "read_result",
+    "read_table",
+    "read_text",
+    "read_translation",
+    "remove",
+    "remove_leftovers",
+    "write_json",
+    "write_lines",
+    "write_rows",
+    "write_table",
+    "write_text",
+    "written_aside",
+]
