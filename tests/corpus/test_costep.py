@@ -10,6 +10,7 @@ from itertools import cycle, groupby
 import pytest
 
 from costep_dump import as_turn, session_xml, write_archive, write_members, write_small_archive
+from mtdifficulty import UserError
 from mtdifficulty.corpus.costep.sessions import Session, parse_turns
 from mtdifficulty.files import read_lines
 
@@ -180,3 +181,37 @@ def test_a_plain_tar_that_ends_between_sessions_is_refused(tmp_path, align):
     for content in (whole[:1024], whole[:1100], whole[:1024] + b"?" * 512 + whole[1536:], whole * 2):
         archive.write_bytes(content)
         assert "cut short" in str(align(archive))
+
+
+def one_turn(paragraphs):
+    text = "".join(f'<p type="speech">{paragraph}</p>' for paragraph in paragraphs)
+    texts = "".join(f'<text language="{code}">{text}</text>' for code in LANGUAGES)
+    return session(f'<speaker language="da">{texts}</speaker>')
+
+
+@pytest.mark.parametrize(
+    ("lengths", "cause"),
+    [
+        ([100_001], "a paragraph of the turn day/6/63 is longer than 100,000 characters"),
+        ([100_000] * 10 + [1], "the turn day/6/63 is longer than 1,000,000 characters"),
+    ],
+)
+def test_a_turn_may_reach_its_limits_and_not_pass_them(lengths, cause):
+    def read(lengths):
+        return next(parse_turns(Session("day", "day.xml", one_turn("a" * n for n in lengths)), ("da",)))
+
+    assert sum(map(len, read([*lengths[:-1], lengths[-1] - 1]).speech["da"])) == sum(lengths) - 1
+    with pytest.raises(UserError, match=f"day.xml: {cause}"):
+        read(lengths)
+
+
+def test_a_turn_of_too_many_sentences_is_refused_before_it_is_aligned(write_folder, align):
+    source = write_folder({"day.xml": one_turn(["Ja. " * 10_001] * 5)})
+    assert "day.xml: the turn day/6/63 has 50,005 sentences" in align(source)
+
+
+def test_a_huge_session_is_refused_by_its_header_alone(tmp_path, align):
+    member = tarfile.TarInfo("day.xml")
+    member.size = 500_000_001
+    (tmp_path / "a.tar").write_bytes(member.tobuf())
+    assert "day.xml has 500,000,001 bytes" in align(tmp_path / "a.tar")
