@@ -25,8 +25,10 @@ log = logging.getLogger(__name__)
 
 
 def _digest(tensors: Mapping[str, Tensor], details: dict[str, Any]) -> str:
-    digest = hashlib.sha256(json.dumps(details["progress"]).encode() if "progress" in details else b"")
-    for name in sorted(tensors):
+    """Of the header too: weights load just as well under a wrong number of heads."""
+    shapes = {name: tensors[name].shape for name in sorted(tensors)}
+    digest = hashlib.sha256(json.dumps([details, shapes]).encode())
+    for name in shapes:
         digest.update(tensors[name].numpy().data)
     return digest.hexdigest()
 
@@ -49,7 +51,7 @@ def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     try:
         with safe_open(path, "pt") as stored:
             details = json.loads((stored.metadata() or {})["mtdifficulty"])
-            version, recorded = details["format_version"], details.get("sha256")
+            version, recorded = details["format_version"], details.pop("sha256", None)
             tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118 (not a dict)
     except (SafetensorError, KeyError, ValueError) as error:
         raise UserError(f"{path} is damaged ({error}). Delete it, and it is trained again.") from error
