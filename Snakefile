@@ -15,6 +15,7 @@ include: "rules/predictors.smk"
 include: "rules/analysis.smk"
 include: "rules/properties.smk"
 include: "rules/report.smk"
+include: "rules/estimate.smk"
 
 
 localrules:

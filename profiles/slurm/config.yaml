@@ -32,6 +32,7 @@ set-resources:
   translate_finetuned: *gpu_job
   bertscore_finetuned: *gpu_job
   cka: *gpu_job
+  measure_costs: *gpu_job
 
 set-threads:
   train: 4
@@ -47,3 +48,4 @@ set-threads:
   translate_finetuned: 4
   bertscore_finetuned: 4
   cka: 4
+  measure_costs: 4

@@ -33,8 +33,8 @@ def rerun_unfinished_jobs() -> None:
         marked = persistence._filter_incomplete_keys(map(str, job.output))
         return [path for path in job.output if path in marked]
 
-    Job.postprocess = postprocess_and_mark  # type: ignore[method-assign, assignment]
-    PersistenceBase.incomplete = marked_outputs  # type: ignore[method-assign, assignment]
+    Job.postprocess = postprocess_and_mark
+    PersistenceBase.incomplete = marked_outputs
 
 
 def keep_finished_models() -> None:
@@ -66,7 +66,7 @@ def read_each_input_once() -> None:
             known[key] = await checksum(file, *arguments, **options)
         return known[key]
 
-    _IOFile.checksum = remembered  # type: ignore[method-assign, assignment]
+    _IOFile.checksum = remembered
 
 
 def forget_forced_models(workflow: Any) -> None:

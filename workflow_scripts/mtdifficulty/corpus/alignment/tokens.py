@@ -35,7 +35,7 @@ def encode(documents: Sequence[Document]) -> Side:
     table = np.zeros((points.max(initial=0) + 1, 2), np.int32)
     for point in _distinct(points, len(table)).tolist():
         table[point] = _classify(chr(point))
-    tokens, token_start, characters = _stems(points, table, np.count_nonzero(points == 10))
+    tokens, token_start, characters = _stems(points, table, int(np.count_nonzero(points == 10)))
     opens_paragraph = np.zeros(len(token_start), np.bool_)
     opens_paragraph[np.cumsum([0, *(len(paragraph) for document in documents for paragraph in document)])] = 1
     document_start = np.cumsum([0, *(sum(map(len, document)) for document in documents)])
