@@ -60,3 +60,27 @@ def test_varieties_stay_apart(tmp_path):
 def test_a_doubtful_table_is_refused_with_its_cause(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("kor_Hang,cmn_Hans", ["ko", "zh"]),
+        ("et,no", ["ekk_Latn", "nob_Latn"]),
+        ("por_Latn,zho_Hant", ["pt-BR", "zh-TW"]),
+    ],
+)
+def test_the_codes_of_flores_are_the_studys_languages(tmp_path, theirs, ours):
+    assert read(tmp_path, f"{HEADER}{theirs},chrf,1\n", ours) == [[*ours, "chrf", 1]]
+
+
+def test_another_script_or_member_is_another_language(tmp_path):
+    assert read(tmp_path, HEADER + "cmn_Hant,nn,chrf,1\n", ["zh", "no"]) == [["cmn_Hant", "nn", "chrf", 1]]
+
+
+@pytest.mark.parametrize("slip", ["Mine,chrf", "mine.,chrf", "mine,chrf.", "mine,ｃｈｒｆ"])
+def test_a_slip_in_a_name_makes_no_second_system_or_metric(tmp_path, slip):
+    rows = "source,target,system,metric,value\nda,no,mine,chrf,1\nda,no,mine,chrf++,2\n"
+    assert len(read(tmp_path, rows)) == 2
+    with pytest.raises(UserError, match=r"on line 2 and '.*' on line 4"):
+        read(tmp_path, f"{rows}no,da,{slip},3\n")

@@ -229,3 +229,10 @@ def test_holm_skips_missing_values():
     assert holm(np.array([0.04, np.nan, 0.01, 0.03])) == pytest.approx(
         [0.06, np.nan, 0.03, 0.06], nan_ok=True
     )
+
+
+def test_a_language_that_only_the_scores_have_is_named(cli, tmp_path):
+    (tmp_path / "scores").write_text("source,target,metric,value\nda,fi,chrf,1\nda,se,chrf,2\n")
+    (tmp_path / "measures").write_text("source,target,measure,value\nda,fi,near,1\nda,sv,near,2\n")
+    result = cli("correlate", tmp_path / "scores", tmp_path / "measures")
+    assert result.exit_code == 0 and "lacks se, whose scores are left out" in result.stderr

@@ -1,9 +1,11 @@
+import json
 import re
 import shutil
 
 import bert_score
 import numpy as np
 import pytest
+import tokenizers
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
@@ -14,6 +16,7 @@ from tiny_hub_models import BART_SHAPE
 from toy_corpus import lexicon, sentences
 
 CPU = torch.device("cpu")
+SIZES = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
 
 
 @pytest.fixture(scope="module")
@@ -21,9 +24,8 @@ def tiny_bert(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bert")
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *lexicon("da")]
     torch.manual_seed(0)
-    sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
     transformers.BertModel(
-        transformers.BertConfig(vocab_size=len(words), initializer_range=0.2, **sizes)
+        transformers.BertConfig(vocab_size=len(words), initializer_range=0.2, **SIZES)
     ).save_pretrained(folder)
     vocabulary = {word: number for number, word in enumerate(words)}
     transformers.BertTokenizer(vocab=vocabulary, model_max_length=32).save_pretrained(folder)
@@ -86,6 +88,37 @@ def test_of_a_model_with_a_decoder_only_the_encoder_counts(tiny_bert, tmp_path):
     transformers.BartModel(config).save_pretrained(tmp_path)
     found = BertScorer(tmp_path, "bart", 1, CPU, False).measure({"s": lines}, references, None, 0)
     expected = bert_score.score(lines, references, model_type=str(tmp_path), num_layers=1)[2].numpy()
+    assert found["s"].sentences == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_folder_without_its_tokenizer_is_refused(tiny_bert, tmp_path):
+    folder = shutil.copytree(
+        tiny_bert, tmp_path / "bert", ignore=shutil.ignore_patterns("tokenizer*", "vocab*")
+    )
+    with pytest.raises(UserError, match="lacks the tokenizer's files"):
+        BertScorer(folder, "tiny", 2, CPU, False)
+
+
+def test_roberta_reads_a_space_before_the_first_word_and_no_more_than_fits(tmp_path):
+    references, lines = sentences("da", 9), [" ".join(sentences("da", 30)), *sentences("da", 8, 1)]
+    special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    bpe = tokenizers.ByteLevelBPETokenizer()
+    bpe.train_from_iterator(references, vocab_size=400, special_tokens=special, show_progress=False)
+    learnt = json.loads(bpe.to_str())["model"]
+    subwords = {"vocab": learnt["vocab"], "merges": list(map(tuple, learnt["merges"]))}
+    model = transformers.RobertaModel(
+        transformers.RobertaConfig(vocab_size=400, max_position_embeddings=66, initializer_range=0.2, **SIZES)
+    )
+    # The second is what bert-score asks of the first, in a form that transformers 5 still heeds.
+    for name, options in ("plain", {}), ("spaced", {"add_prefix_space": True, "model_max_length": 64}):
+        model.save_pretrained(tmp_path / name)
+        transformers.RobertaTokenizer(**subwords, **options).save_pretrained(tmp_path / name)
+    found = BertScorer(tmp_path / "plain", "roberta", 2, CPU, False).measure(
+        {"s": lines}, references, None, 0
+    )
+    expected = bert_score.score(lines, references, model_type=str(tmp_path / "spaced"), num_layers=2)[
+        2
+    ].numpy()
     assert found["s"].sentences == pytest.approx(expected, abs=1e-5)
 
 

@@ -64,6 +64,7 @@ POOR = [f"{line.split()[0]} {other}" for line, other in zip(REFERENCES, sentence
     [
         ([POOR], None),
         ([POOR, [""] * 200], None),
+        ([[line.replace(" ", "@@ ") for line in REFERENCES]], "da-sv.txt: unlike their references"),
         ([sentences("sv", 200, seed=2)], "another test set"),
         ([POOR, REFERENCES[:140] + REFERENCES[141:] + ["x"]], "fi-sv.txt: its lines are more like"),
     ],

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from mtdifficulty.difficulty.bootstrap import resampled_sums
 from mtdifficulty.difficulty.diagnostics import output_rates
 from mtdifficulty.difficulty.surface import SurfaceScorer, bleu_tokenizer, corpus_bleu
+from mtdifficulty.difficulty.translations import read_with_reference
 from mtdifficulty.files import read_lines, write_lines
 
 REFERENCES = [
@@ -61,6 +62,21 @@ def test_unequal_files_are_refused_with_their_counts(cli, files):
     write_lines(files[0], OUTPUTS[:3])
     result = cli("score", files[0], "--reference", files[1])
     assert result.exit_code == 1 and "has 3 lines" in result.stderr and not result.stdout
+
+
+@pytest.mark.parametrize("blank", [(0, 2), (2, 0), (1, 2)])
+def test_blank_lines_at_the_end_are_no_sentences(files, blank):
+    for path, lines, count in zip(files, (OUTPUTS, REFERENCES), blank, strict=True):
+        write_lines(path, [*lines, *[" "] * count])
+    assert read_with_reference(*files) == (OUTPUTS, REFERENCES)
+
+
+@pytest.mark.parametrize(("mark", "cause"), [(" ▁", "SentencePiece"), ("@@ ", "BPE"), ("\t", "tabs")])
+def test_a_toolkits_raw_output_is_not_scored(cli, files, mark, cause):
+    write_lines(files[0], [line.replace(" ", mark, 1) for line in OUTPUTS])
+    result = cli("score", files[0], "--reference", files[1])
+    assert result.exit_code == 1 and cause in result.stderr
+    assert cli("score", files[0], "--reference", files[0]).exit_code == 0
 
 
 def assert_equal_to_sacrebleu(outputs, references, language, resamples):

@@ -176,7 +176,7 @@ def untie(folder):
         (lambda folder: as_pickle(folder, more=Fraction(1, 2)), "more than tensors"),
         (lambda folder: (folder / "model.safetensors").unlink(), "has neither"),
         (lambda folder: (folder / "model.safetensors").write_text("version https://git-lfs"), "damaged"),
-        (lambda folder: [path.unlink() for path in folder.glob("tokenizer*")], "tokenizer in"),
+        (lambda folder: [path.unlink() for path in folder.glob("tokenizer*")], "lacks the tokenizer's files"),
         (untie, "one table of embeddings"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 import shutil
 
 import pandas as pd
@@ -154,6 +155,22 @@ def test_weights_that_are_cut_short_are_named(translate, model, name, share):
     (model / "model.safetensors").unlink()
     (model / name).write_bytes(content[: int(share * len(content))])
     assert f"Cannot load the model in {model}" in translate(model).stderr
+
+
+@pytest.mark.parametrize("kind", ["t5", "mbart", "gemma2", "m2m_100", "marian"])
+def test_a_model_without_its_tokenizer_is_refused(translate, tmp_path, kind):
+    transformers.AutoConfig.for_model(kind).save_pretrained(tmp_path / "checkpoint")
+    assert re.search(
+        "lacks the tokenizer's files|Cannot load the tokenizer", translate(tmp_path / "checkpoint").stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("{}", "decoder_start_token_id"), ("{", "Cannot load the model")]
+)
+def test_faulty_generation_settings_are_named(translate, model, text, cause):
+    (model / "generation_config.json").write_text(text)
+    assert cause in translate(model).stderr
 
 
 def test_a_models_own_code_runs_only_when_asked(translate, tmp_path, monkeypatch):

@@ -5,10 +5,10 @@ from mtdifficulty import UserError
 from mtdifficulty.config import load_study
 from mtdifficulty.config.properties import RELEASED_SHA256, Properties
 from mtdifficulty.downloads import checksum
+from mtdifficulty.languages import directions_between, matching
 from mtdifficulty.predictors.genealogy import genealogy_table
 from mtdifficulty.predictors.property_steps import gather_properties, measure_fertility
-from mtdifficulty.predictors.property_table import read_property_table, rows_for
-from mtdifficulty.predictors.steps import directions_between
+from mtdifficulty.predictors.property_table import read_property_table
 
 TABLE = "lang,mattr_flores,head_finality,SO_prop\ndan_Latn,0.55,0.36,-0.9\nfin_Latn,0.69,,0.8\n"
 
@@ -76,7 +76,7 @@ def test_a_local_table_is_checked_against_its_checksum(gather):
 )
 def test_a_language_finds_its_row(code, rows):
     listed = ["cmn_Hans", "cmn_Hant", "por_Latn", "srp_Cyrl", "apc_Arab_nort3139", "apc_Arab_sout3123"]
-    assert rows_for(code, [*listed, "kor_Hang"]) == rows
+    assert matching(code, [*listed, "kor_Hang"]) == rows
 
 
 @pytest.mark.parametrize(
@@ -144,3 +144,25 @@ def test_the_released_table_gives_the_papers_sample(test_data):
     assert set(complete.index) == set(paper.query("in_regression == 1")["lang"]) - {"eng_Latn"}
     theirs = pd.read_csv(test_data / "hirak/distances/distances-eng_Latn.csv", index_col="lang")
     assert complete["genetic_distance"].corr(theirs["d_gen"]) > 0.95
+
+
+def test_fertility_of_opus_mt_is_in_its_targets_subwords(tmp_path):
+    from sentencepiece import SentencePieceTrainer
+    from transformers import MarianTokenizer
+
+    for name, line in ("source", "a b"), ("target", "ab"):
+        with (tmp_path / name).open("wb") as stream:
+            options = {"model_type": "bpe", "vocab_size": 8, "hard_vocab_limit": False, "minloglevel": 2}
+            SentencePieceTrainer.train(sentence_iterator=iter([line] * 50), model_writer=stream, **options)
+    (tmp_path / "vocab.json").write_text('{"</s>": 0, "<unk>": 1, "<pad>": 2, "a": 3}')
+    tokenizer = MarianTokenizer(*(str(tmp_path / name) for name in ("source", "target", "vocab.json")))
+    tokenizer.save_pretrained(tmp_path / "model")
+    (tmp_path / "text").write_text("ab ab\n")
+    assert len(tokenizer.tokenize("ab ab")) == 4
+    assert measure_fertility("opus", [("da", tmp_path / "model", tmp_path / "text")])["value"].item() == 1
+
+
+def test_a_header_may_be_written_as_words(tmp_path):
+    (tmp_path / "table.csv").write_text("Language,Wiki Size,Head-finality,-IA\nda,7,0.5,0.25\n")
+    found = read_property_table(tmp_path / "table.csv").loc["da"].to_dict()
+    assert found == {"wiki_size": 7, "head_finality": 0.5, "negative_ia": -0.25}

@@ -1,12 +1,14 @@
+import gzip
 import math
 
 import pandas as pd
 import pytest
 
 from mtdifficulty.files import read_lines
+from mtdifficulty.languages import matching
 from mtdifficulty.predictors import lexical_richness
 from mtdifficulty.predictors.lexical_richness import words
-from mtdifficulty.predictors.property_table import read_property_table, rows_for
+from mtdifficulty.predictors.property_table import read_property_table
 from toy_corpus import sentences
 
 
@@ -57,6 +59,15 @@ def write_treebank(path, clauses, *orders):
     return path
 
 
+def test_no_copy_of_a_treebanks_file_counts_twice(cli, tmp_path):
+    first = write_treebank(tmp_path / "a.conllu", 12, "SVOPX.")
+    write_treebank(tmp_path / "b.CONLLU", 12, "OVSPX.")
+    write_treebank(tmp_path / "a.conllu.bak", 11, "SVOPX.")
+    assert "negative_so,-0.5," in cli("treebank", tmp_path).stdout
+    (tmp_path / "a.conllu.gz").write_bytes(gzip.compress(first.read_bytes()))
+    assert "a.conllu.gz hold the same sentences" in cli("treebank", tmp_path).stderr
+
+
 def test_word_order_by_arithmetic(measure_treebank, tmp_path):
     final = measure_treebank(write_treebank(tmp_path / "a.conllu", 20, "SXPOV."))["value"]
     assert list(final[["head_finality", "h_dep", "h_codep", "negative_so"]]) == [1, 0, 0, -1]
@@ -73,8 +84,8 @@ def test_word_order_by_arithmetic(measure_treebank, tmp_path):
 
 
 def test_morphology_by_arithmetic(measure_treebank, tmp_path):
-    write_treebank(tmp_path / "train.conllu", 1000, "SVOPX.")
-    write_treebank(tmp_path / "test.conllu", 1000, "SVOPX.")
+    write_treebank(tmp_path / "train.conllu", 1200, "SVOPX.")
+    write_treebank(tmp_path / "test.conllu", 800, "SVOPX.")
     (tmp_path / "README.md").write_text("not a treebank")
     found = measure_treebank(tmp_path)["value"]
     parts_of_speech = 0.6 * math.log2(1 / 0.6) + 0.4 * math.log2(5)
@@ -113,6 +124,6 @@ def test_mattr_of_another_text_agrees_with_the_released_values(test_data):
     released = read_property_table(test_data / "hirak/lang_data.csv")["mattr"]
     pairs = []
     for path in (test_data / "ntrex").glob("*.txt.xz"):
-        (row,) = rows_for(path.name.removesuffix(".txt.xz"), list(released.index))
+        (row,) = matching(path.name.removesuffix(".txt.xz"), list(released.index))
         pairs.append((lexical_richness.mattr(words(read_lines(path)[:997]), 500), released[row]))
     assert pd.DataFrame(pairs).corr().iloc[0, 1] > 0.9

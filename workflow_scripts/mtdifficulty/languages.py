@@ -2,8 +2,9 @@
 
 import difflib
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import langcodes
 from langcodes.data_dicts import LANGUAGE_ALPHA3, NORMALIZED_MACROLANGUAGES
@@ -19,6 +20,8 @@ _ISO3 = {**LANGUAGE_ALPHA3, "fil": "fil"}
 _NO_LANGUAGE = re.compile("und|mul|mis|zxx|q[a-t][a-z]")
 # Standard varieties, each with the wider code that usually means it in written text.
 _USUAL_MEMBERS = {**NORMALIZED_MACROLANGUAGES, "nb": "no", "fil": "tl"}
+
+Direction = tuple[str, str]  # source and target
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,17 @@ class Language:
         name = langcodes.Language.make(self.short, script=self.script, territory=self.region).display_name()
         return f"{name} [{self.glottocode}]" if self.glottocode else name
 
-    @property
+    @cached_property
     def usual_script(self) -> str | None:
         """The code's own script, or else the one that the language is most often written in."""
         tag = langcodes.Language.make(self.short, territory=self.region)
-        return self.script or tag.prefer_macrolanguage().maximize().script
+        script = self.script or tag.prefer_macrolanguage().maximize().script
+        return "Kore" if script == "Hang" else script  # FLORES+ and locale data name Korean's differently
+
+    @property
+    def identity(self) -> tuple[str | None, ...]:
+        """What two spellings of one language have in common."""
+        return self.iso3, self.usual_script, self.region, self.glottocode
 
     @property
     def stand_ins(self) -> list[str]:
@@ -66,6 +75,29 @@ def lookup(code: str) -> Language:
     iso3 = _ISO3.get(tag.language, tag.language)
     glottocode = parts["glottocode"] and parts["glottocode"].lower()
     return Language(code, iso3, tag.language, tag.script, tag.territory, glottocode)
+
+
+def matching(code: str, listed: Iterable[str]) -> list[str]:
+    """The codes among `listed` that may mean this language in this script: its own, or else a stand-in's."""
+    language = lookup(code)
+    own = language.region, language.glottocode
+    written_alike = [other for other in map(lookup, listed) if other.usual_script == language.usual_script]
+    for iso3 in (language.iso3, *language.stand_ins):
+        varieties = {
+            other.code: (other.region, other.glottocode) for other in written_alike if other.iso3 == iso3
+        }
+        compatible = [
+            other
+            for other, variety in varieties.items()
+            if all(a == b or None in (a, b) for a, b in zip(own, variety, strict=True))
+        ]
+        if compatible:
+            return [other for other in compatible if varieties[other] == own] or compatible
+    return []
+
+
+def directions_between(sources: Sequence[str], targets: Sequence[str]) -> list[Direction]:
+    return [(source, target) for source in sources for target in targets if source != target]
 
 
 def _parse(text: str) -> langcodes.Language | None:

@@ -1,5 +1,6 @@
 """Users' tables with a value a direction: scores (`metric`) and predictors (`measure`)."""
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -28,6 +29,8 @@ def read_pair_table(
     table[["source", "target"]] = _respell(cells[["source", "target"]], spellings, path)
     table[kind] = cells[kind].str.lower()
     keys = list(table.columns)
+    for column in table.columns.intersection(["system", kind]):
+        _refuse_near_names(table[column], path)
     table["value"] = read_numbers(cells, "value", path)
     _refuse_repeats(table, keys, path)
     never = (table["value"].abs() == float("inf")) & (table[kind] != "epochs_to_bleu")
@@ -48,34 +51,36 @@ def _run_columns(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
 
 
 def _respell(codes: pd.DataFrame, spellings: Sequence[str], path: Path) -> pd.DataFrame:
-    known = list(spellings)
+    first = {languages.lookup(code).identity: code for code in reversed(spellings)}
     spelled = {}
     for code in dict.fromkeys(codes.to_numpy().ravel()):
         try:
-            language = languages.lookup(code)
+            identity = languages.lookup(code).identity
         except UserError as error:
             raise UserError(f"{path}, line {(codes == code).any(axis=1).idxmax()}: {error}") from error
-        same = [other for other in known if identity(languages.lookup(other)) == identity(language)]
-        spelled[code] = code if code in known or not same else same[0]
-        if not same:
-            known.append(code)
-    # `dan_Latn` is the study's `da`, unless the file tells several kinds of Danish apart.
-    for code in set(spelled.values()) - set(spellings):
-        language = languages.lookup(code)
-        ours = [other for other in spellings if languages.lookup(other).iso3 == language.iso3]
-        theirs = {other for other in spelled.values() if languages.lookup(other).iso3 == language.iso3}
-        if len(ours) == len(theirs) == 1 and _compatible(language, languages.lookup(ours[0])):
-            spelled = {typed: ours[0] if found == code else found for typed, found in spelled.items()}
-    return codes.map(spelled.__getitem__)
+        spelled[code] = code if code in spellings else first.setdefault(identity, code)
+    # `pt` is the study's `pt-BR`, and `cmn_Hans` its `zh`, unless either side tells several kinds apart.
+    theirs = set(spelled.values())
+    ours = {
+        code: found[0]
+        for code in theirs - set(spellings)
+        if len(found := languages.matching(code, spellings)) == 1
+        and languages.matching(found[0], theirs) == [code]
+    }
+    return codes.map(lambda code: ours.get(spelled[code], spelled[code]))
 
 
-def identity(language: languages.Language) -> tuple[str | None, ...]:
-    """What two spellings of one language have in common."""
-    return language.iso3, language.usual_script, language.region, language.glottocode
-
-
-def _compatible(one: languages.Language, other: languages.Language) -> bool:
-    return all(a == b or None in (a, b) for a, b in zip(identity(one), identity(other), strict=True))
+def _refuse_near_names(names: pd.Series, path: Path) -> None:
+    """A slip in one row would make a second system or metric, and take that direction from the first."""
+    seen: dict[str, tuple[str, object]] = {}
+    for line, name in names.dropna().drop_duplicates().items():
+        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;:").replace(" ", "_")
+        first, first_line = seen.setdefault(plain, (name, line))
+        if first != name:
+            raise UserError(
+                f"{path}: the {names.name} is '{first}' on line {first_line} and '{name}' on line {line}. "
+                "Spell them alike, or give them clearly different names."
+            )
 
 
 def _refuse_repeats(table: pd.DataFrame, keys: list[str], path: Path) -> None:

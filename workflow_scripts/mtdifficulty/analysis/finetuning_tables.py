@@ -68,14 +68,8 @@ def compare_direction(
 def gather(parts: Sequence[Path], similarity: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A table for each file name among the parts, and that of the gains against similarity."""
     tables = {
-        name: pd.concat([read(path) for path in parts if path.stem == name], ignore_index=True)
+        name: pd.concat([read_result(path) for path in parts if path.stem == name], ignore_index=True)
         for name in {path.stem for path in parts}
-        for read in [_read_as_text if name == "examples" else read_result]
     }
     tables["scores"] = with_similarity(tables["scores"], similarity)
     return tables | {"similarity": gain_and_similarity(tables["scores"])}
-
-
-def _read_as_text(path: Path) -> pd.DataFrame:
-    """So that a sentence such as "007" is not taken for a number."""
-    return pd.read_csv(path, dtype=str, keep_default_na=False)

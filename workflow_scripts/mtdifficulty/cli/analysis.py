@@ -51,6 +51,8 @@ def correlate(scores: Path, similarity: Path, **given: object) -> None:
     table = correlations.correlate(values, measures, choose_primary(values, settings), settings)
     if not table["n"].any():
         raise UserError(f"No direction has a value in both {scores} and {similarity}.")
+    if absent := sorted({*languages_in(values)} - {*languages_in(measures)}):
+        click.echo(f"{similarity} lacks {', '.join(absent)}, whose scores are left out.", err=True)
     print_table(table)
 
 

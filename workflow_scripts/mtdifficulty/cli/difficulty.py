@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mtdifficulty import UserError
 from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, PRECISION, Settings, hardware_options
 
 if TYPE_CHECKING:
@@ -17,8 +16,10 @@ if TYPE_CHECKING:
 
 
 def _directions(context: click.Context, option: click.Parameter, value: str) -> list[tuple[str, str]]:
+    from mtdifficulty.languages import directions_between
+
     sides = ([side.split(",") for side in word.split(":")] for word in value.split())
-    return sorted({(a, b) for sources, targets in sides for a in sources for b in targets if a != b})
+    return sorted({pair for sources, targets in sides for pair in directions_between(sources, targets)})
 
 
 _DIRECTIONS = click.option(
@@ -39,11 +40,9 @@ _DIRECTIONS = click.option(
 def score(hypotheses: Path, reference: Path, language: str | None, bertscore: bool) -> None:
     """Score a file of translations, a sentence a line."""
     from mtdifficulty.difficulty.surface import SurfaceScorer
-    from mtdifficulty.files import read_lines, read_translation
+    from mtdifficulty.difficulty.translations import read_with_reference
 
-    if not (references := read_lines(reference)):
-        raise UserError(f"{reference} is empty.")
-    lines = read_translation(hypotheses, reference)
+    lines, references = read_with_reference(hypotheses, reference)
     scores = SurfaceScorer(references, language).measure(lines)
     if bertscore:
         import torch

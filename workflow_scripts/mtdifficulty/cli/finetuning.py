@@ -17,6 +17,7 @@ from mtdifficulty.cli.options import (
     hardware_options,
     training_options,
 )
+from mtdifficulty.cli.tables import output_option, tables_option, write_tables
 
 if TYPE_CHECKING:
     from mtdifficulty.config.finetuning import FinetuningRecipe, PairPreparation
@@ -26,12 +27,11 @@ _languages = click.option("--direction", type=(str, str), required=True, help="S
 _prepared = click.option("--prepared", type=INPUT, required=True, help="The folder that prepare-pair made.")
 _pretrained = click.option("--pretrained", type=INPUT, required=True, help="The model's folder.")
 _system = click.option("--system", required=True)
-_output = click.option("--output", type=OUTPUT, required=True)
 
 
 @click.command()
 @click.argument("folder", type=INPUT)
-@_output
+@output_option
 def copy_folder(folder: Path, output: Path) -> None:
     """Copy a downloaded model, whole or not at all."""
     import shutil
@@ -47,7 +47,7 @@ def copy_folder(folder: Path, output: Path) -> None:
 @_system
 @click.option("--subset", type=int, required=True)
 @click.option("--cka-sentences", type=int, required=True)
-@_output
+@output_option
 def check_dev_set(valid: Path, system: str, subset: int, cka_sentences: int, output: Path) -> None:
     """Stop, before any training, if the dev set is too small for the analyses."""
     from mtdifficulty.files import read_lines, write_lines
@@ -70,7 +70,7 @@ def check_dev_set(valid: Path, system: str, subset: int, cka_sentences: int, out
 @click.option("--corpus", type=INPUT, required=True, help="The folder of the splits.")
 @_pretrained
 @click.option("--settings", type=Settings("finetuning.PairPreparation"), required=True)
-@_output
+@output_option
 def prepare_pair(corpus: Path, pretrained: Path, settings: PairPreparation, output: Path) -> None:
     """Check the pretrained model, sample and pre-tokenise a pair's text, and join the two vocabularies."""
     from mtdifficulty.models import bart_pairs
@@ -147,7 +147,7 @@ def translate_finetuned(
 @click.option("--sentences", type=int, required=True)
 @click.option("--sample-seed", type=int, required=True)
 @click.option("--alpha", type=float, required=True)
-@_output
+@output_option
 @hardware_options
 def cka(
     finetuned: Path,
@@ -188,7 +188,7 @@ def cka(
 @click.option("--subset", type=int, required=True)
 @click.option("--resamples", type=int, required=True)
 @click.option("--settings", type=Settings("measures.Analysis"), required=True)
-@_output
+@output_option
 def compare_with_baseline(
     results: Path,
     system: str,
@@ -203,27 +203,25 @@ def compare_with_baseline(
 ) -> None:
     """One direction's gains, and its first epoch by sentence length. RESULTS is the study's folder."""
     from mtdifficulty.analysis.finetuning_tables import compare_direction
-    from mtdifficulty.files import write_table
 
     runs = [list(map(int, numbers.split())) for numbers in (seeds, beams)]
     tables = compare_direction(
         results, prepared, system, direction, runs[0], runs[1], subset, resamples, settings
     )
-    for name, table in tables.items():
-        write_table(output / f"{name}.csv", table)
+    write_tables(output, **tables)
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=INPUT_FILE)
 @click.option("--similarity", type=INPUT_FILE, required=True)
-@click.option("--tables", type=OUTPUT, required=True, help="The folder to write to.")
+@tables_option
 def finetuning_tables(parts: tuple[Path, ...], similarity: Path, tables: Path) -> None:
     """Stack the parts of each name, and set the gains against syntactic similarity."""
     from mtdifficulty.analysis.finetuning_tables import gather
-    from mtdifficulty.files import read_result, write_table
+    from mtdifficulty.files import read_result
 
-    for name, table in gather(parts, read_result(similarity)).items():
-        write_table(tables / f"finetuning_{name}.csv", table)
+    found = gather(parts, read_result(similarity))
+    write_tables(tables, **{f"finetuning_{name}": table for name, table in found.items()})
 
 
 COMMANDS: list[click.Command] = []

@@ -25,7 +25,8 @@ _grambank = click.option("--grambank", type=INPUT, help="Your CLDF copy of Gramb
 @_grambank
 def similarity(languages: tuple[str, ...], uriel_fill: bool, grambank: Path | None) -> None:
     """Print URIEL's and Grambank's similarities between languages, as in: similarity da sv fi."""
-    from mtdifficulty.predictors import databases, grambank_data, steps
+    from mtdifficulty.languages import directions_between
+    from mtdifficulty.predictors import databases, grambank_data
     from mtdifficulty.predictors.similarity import with_scaled
 
     codes = " ".join(languages).replace(",", " ").split()
@@ -33,7 +34,7 @@ def similarity(languages: tuple[str, ...], uriel_fill: bool, grambank: Path | No
         raise UserError(f"The language '{twice[0]}' is given twice.")
     if len(codes) < 2:
         raise UserError("Give at least two languages, as in: similarity da sv fi")
-    directions = steps.directions_between(codes, codes)
+    directions = directions_between(codes, codes)
     table = databases.similarity_table(directions, uriel_fill, grambank_data.load(grambank))
     print_table(with_scaled(table))
 
@@ -92,12 +93,11 @@ def typology(
 ) -> None:
     """Look the languages up in URIEL and Grambank."""
     from mtdifficulty.files import write_table
-    from mtdifficulty.predictors import databases, diversity, grambank_data, steps
+    from mtdifficulty.languages import directions_between
+    from mtdifficulty.predictors import databases, diversity, grambank_data
 
     codes, data = list(dict.fromkeys(sources + targets)), grambank_data.load(grambank)
-    write_table(
-        output, databases.similarity_table(steps.directions_between(sources, targets), uriel_fill, data)
-    )
+    write_table(output, databases.similarity_table(directions_between(sources, targets), uriel_fill, data))
     write_table(coverage, databases.coverage_table(codes, uriel_fill, data))
     write_table(statistics, diversity.diversity_table(codes, data))
     write_table(pca, diversity.pca_table(codes, data))
@@ -158,9 +158,10 @@ def gather_similarity(
 ) -> None:
     """Join the computed measures and the user's own into similarity.csv."""
     from mtdifficulty.files import write_table
+    from mtdifficulty.languages import directions_between
     from mtdifficulty.predictors import steps
 
-    directions = steps.directions_between(sources, targets)
+    directions = directions_between(sources, targets)
     write_table(output, steps.gather_similarity(parts, tables, measures, directions))
 
 

@@ -77,8 +77,8 @@ def gather_properties(
     tables: Path,
 ) -> None:
     """Write properties.csv and genealogy.csv."""
+    from mtdifficulty.languages import directions_between
     from mtdifficulty.predictors import genealogy, property_steps
-    from mtdifficulty.predictors.steps import directions_between
 
     directions = directions_between(sources, targets)
     covered = {system: codes.split(",") for system, codes in covers}

@@ -14,7 +14,7 @@ from mtdifficulty import UserError
 from mtdifficulty.difficulty.bootstrap import mean_measurement
 from mtdifficulty.difficulty.measurement import Measurement
 from mtdifficulty.models.batches import group_by_size
-from mtdifficulty.models.hub.loading import load_weights, loading
+from mtdifficulty.models.hub.loading import load_tokenizer, load_weights, loading
 from mtdifficulty.models.products import fixed_weights
 
 _ROWS_AT_ONCE = 200  # bounds the embeddings in memory
@@ -27,7 +27,14 @@ class BertScorer:
     def __init__(self, model: Path | str, name: str, layer: int, device: torch.device, bf16: bool) -> None:
         with loading(name):
             config = transformers.AutoConfig.from_pretrained(model, trust_remote_code=False)
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+        self._tokenizer = load_tokenizer(model)
+        # Some tokenizers name no limit. RoBERTa's kind leaves two positions unused.
+        if (
+            0
+            < (positions := getattr(config, "max_position_embeddings", 0))
+            < self._tokenizer.model_max_length
+        ):
+            self._tokenizer.model_max_length = positions - 2
         if layer > config.num_hidden_layers:
             raise UserError(f"scoring.bertscore.layer is {layer}, but {name} has {config.num_hidden_layers}.")
         config.num_hidden_layers = layer
@@ -70,8 +77,9 @@ class BertScorer:
     def _embed(self, sentences: set[str]) -> dict[str, tuple[Tensor, Tensor]]:
         """Each sentence's embeddings and token weights, from batches of nearly one length."""
         tokenizer, ordered = self._tokenizer, sorted(sentences)
-        # bert-score's own way with an empty sentence fails under transformers 5.
-        ids = [bert_score.sent_encode(tokenizer, s) if s.strip() else tokenizer.encode("") for s in ordered]
+        # As bert-score's sent_encode means to. Under transformers 5 it loses this space, and fails on "".
+        space = " " * isinstance(tokenizer, transformers.GPT2Tokenizer | transformers.RobertaTokenizer)
+        ids = tokenizer([s.strip() and space + s.strip() for s in ordered], truncation=True)["input_ids"]
         sizes = list(map(len, ids))
         special = [n for n in (tokenizer.cls_token_id, tokenizer.sep_token_id) if n is not None]
         by_size = sorted(range(len(ids)), key=sizes.__getitem__)

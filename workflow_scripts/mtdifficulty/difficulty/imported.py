@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError, languages
+from mtdifficulty.languages import Direction
 from mtdifficulty.pair_tables import read_pair_table
 
-Direction = tuple[str, str]
 log = logging.getLogger(__name__)
 
 

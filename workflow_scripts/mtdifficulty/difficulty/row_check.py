@@ -11,8 +11,21 @@ from mtdifficulty import UserError
 _LEAST_ROWS = 30
 # In standard errors. Both lean towards letting a file through, since a refusal stops the study.
 _RELATED, _SHIFTED = 3, 6
+_MARKS = {
+    "▁": "SentencePiece's marks (▁). Decode the subwords first",
+    "@@ ": "BPE's marks (@@). Join the subwords first",
+    "\t": "tabs, as a table's rows do. Keep only the column of translations",
+}
 
 log = logging.getLogger(__name__)
+
+
+def require_plain_text(path: Path, lines: Sequence[str], references: Sequence[str]) -> None:
+    """A toolkit's raw output has the right rows, and would only score lower than it should."""
+    for mark, what in _MARKS.items():
+        ours, theirs = (sum(mark in line for line in side) for side in (lines, references))
+        if ours - theirs > len(lines) / 4:
+            raise UserError(f"{path}: unlike their references, {ours} of {len(lines)} lines hold {what}.")
 
 
 def check_rows(files: Mapping[Path, tuple[Sequence[str], Sequence[str]]]) -> None:
@@ -20,6 +33,8 @@ def check_rows(files: Mapping[Path, tuple[Sequence[str], Sequence[str]]]) -> Non
 
     One file with no such likeness may be a very poor system's. Where none has it, the test set is another.
     """
+    for path, pair in files.items():
+        require_plain_text(path, *pair)
     judged = {path: _leads(*pair) for path, pair in files.items() if len(pair[0]) >= _LEAST_ROWS}
     for path, leads in judged.items():
         # After a dropped or added line all later ones are off, so the end shows it best.

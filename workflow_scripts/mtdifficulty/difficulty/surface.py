@@ -17,7 +17,7 @@ from mtdifficulty.difficulty.ngrams import Symbols, characters, ngram_counts, wo
 SURFACE_METRICS = ("chrf", "chrf_order2", "chrf++", "bleu")
 _CHINESE = {"Hans", "Hant", "Hani"}
 # No spaces, or as in Korean, spaces between whole phrases.
-_BY_CHARACTER = {"Jpan", "Kore", "Hang", "Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii"}
+_BY_CHARACTER = {"Jpan", "Kore", "Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii"}
 _NO_REFERENCE = [[""]]  # a metric needs one to sign with "nrefs:1"
 
 
@@ -77,13 +77,13 @@ class SurfaceScorer:
 
     def measure(self, hypotheses: Sequence[str], resamples: int = 0) -> dict[str, Measurement]:
         # The orders: chrF's characters 1 to 6, chrF++'s words 1 and 2, BLEU's words 1 to 4.
-        counts = np.hstack([ngram_counts(read(hypotheses), *against) for read, *against in self._units])
+        counts = np.hstack([ngram_counts(read(hypotheses), wanted, n) for read, wanted, n in self._units])
         # chrF leaves out an output's n-grams of an order that its reference is too short for.
         counts[:, :8, 0] *= counts[:, :8, 1] > 0
         sums = resampled_sums(counts.reshape(len(counts), -1), resamples).reshape(-1, *counts.shape[1:])
 
-        def measured(metric: Metric, own: np.ndarray, *scores: np.ndarray) -> Measurement:
-            return Measurement(_corpus_score(metric, own), metric.get_signature().format(), *scores)
+        def measured(metric: Metric, own: np.ndarray, each: np.ndarray, drawn: np.ndarray) -> Measurement:
+            return Measurement(_corpus_score(metric, own), metric.get_signature().format(), each, drawn)
 
         found = {}
         for name, metric in self._chrf.items():

@@ -75,7 +75,7 @@ def _write_wide_table(
 
     Only one run is in memory at a time: a beam sweep over a hundred targets has millions of rows.
     """
-    present = set()
+    present: set[str] = set()
     for folder in chain.from_iterable(jobs.values()):
         with np.load(folder / name) as arrays:
             present.update(key.split()[2] for key in arrays)

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mtdifficulty import UserError
 from mtdifficulty.difficulty.bootstrap import mean_measurement
 from mtdifficulty.difficulty.diagnostics import output_rates
 from mtdifficulty.difficulty.measurement import Measurement
 from mtdifficulty.difficulty.probability import generation_probability
+from mtdifficulty.difficulty.row_check import require_plain_text
 from mtdifficulty.difficulty.surface import SURFACE_METRICS, SurfaceScorer
 from mtdifficulty.files import read_lines, read_text, read_translation
 
@@ -22,6 +24,18 @@ if TYPE_CHECKING:
     from mtdifficulty.difficulty.bertscore import BertScorer
 
 _MISSING = Measurement(math.nan, note="the system has no translation for this direction")
+
+
+def read_with_reference(path: Path, reference: Path) -> tuple[list[str], list[str]]:
+    """Two files of a user's, without the lines at their ends in which neither has text."""
+    lines, references = read_lines(path), read_lines(reference)
+    if not any(references):
+        raise UserError(f"{reference} is empty.")
+    rows = max(row for side in (lines, references) for row, line in enumerate(side, 1) if line)
+    if min(len(lines), len(references)) < rows:
+        raise UserError(f"{path} has {len(lines)} lines, but {reference} has {len(references)}.")
+    require_plain_text(path, lines[:rows], references[:rows])
+    return lines[:rows], references[:rows]
 
 
 def _read_outputs(folder: Path, sources: Sequence[str], reference: Path) -> dict[str, list[str]]:

@@ -84,12 +84,11 @@ def _held_out(codec: Codec, path: Path, positions: int) -> list[list[int]]:
 
 
 def _require_known(sentences: Sequence[list[int]], pretrained: Path, language: str) -> None:
-    """transformers makes an empty tokenizer, with no complaint, of a folder that has none."""
     subwords = [number for sentence in sentences for number in sentence[:-1]]
     if len(subwords) < len(sentences) or subwords.count(UNK) > _MOST_UNKNOWN * len(subwords):
         raise UserError(
             f"The tokenizer in {pretrained} cannot read the {language} text. "
-            f"Check that the folder has the tokenizer's files, and that {language} is the model's language."
+            f"Check that {language} is the model's language."
         )
 
 

@@ -21,13 +21,11 @@ _SEGMENTERS_SPACE = re.compile(r"(?<![!-~]) | (?![!-~])")
 
 def read_tokenizer(folder: Path) -> tuple[Tokenizer, list[int]]:
     """A pretrained model's tokenizer, and its numbers for BOS, PAD, EOS and UNK."""
-    from transformers import AutoTokenizer
+    from mtdifficulty.models.hub.loading import load_tokenizer  # training does without transformers
 
-    try:
-        loaded = AutoTokenizer.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
-        tokenizer = loaded.backend_tokenizer
-    except Exception as error:  # the tokenizers library raises a bare Exception
-        raise UserError(f"Cannot load the tokenizer in {folder}: {error}") from error
+    loaded = load_tokenizer(folder)
+    if (tokenizer := getattr(loaded, "backend_tokenizer", None)) is None:
+        raise UserError(f"The tokenizer in {folder} has no form for the tokenizers library (tokenizer.json).")
     specials = [loaded.bos_token_id, loaded.pad_token_id, loaded.eos_token_id, loaded.unk_token_id]
     if len(set(specials) - {None}) < SPECIALS:
         raise UserError(f"The tokenizer in {folder} lacks one of BART's <s>, <pad>, </s> and <unk>.")

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from mtdifficulty.languages import Direction
 from mtdifficulty.predictors import grambank, uriel
 from mtdifficulty.predictors.grambank_data import Grambank
-from mtdifficulty.predictors.similarity import Direction, Similarity, as_table
+from mtdifficulty.predictors.similarity import Similarity, as_table
 
 MEASURES = (*uriel.MEASURES, "grambank")
 

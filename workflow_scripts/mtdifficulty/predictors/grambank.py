@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtdifficulty.languages import lookup
+from mtdifficulty.languages import Direction, lookup
 from mtdifficulty.predictors import glottolog
 from mtdifficulty.predictors.grambank_data import Grambank
-from mtdifficulty.predictors.similarity import Coverage, Direction, Similarity, join_notes
+from mtdifficulty.predictors.similarity import Coverage, Similarity, join_notes
 
 LEAST_COVERAGE = 0.25  # typdiv's threshold for a language that is described well enough
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError
+from mtdifficulty.languages import Direction
 from mtdifficulty.pair_tables import read_pair_table
-from mtdifficulty.predictors.similarity import Direction, Similarity, as_table, join_notes
+from mtdifficulty.predictors.similarity import Similarity, as_table, join_notes
 
 logger = logging.getLogger(__name__)
 

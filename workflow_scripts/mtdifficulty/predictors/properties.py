@@ -15,11 +15,10 @@ from mtdifficulty.config.properties import (
     URIEL_KINDS,
     WORD_ORDER,
 )
-from mtdifficulty.languages import lookup
+from mtdifficulty.languages import Direction, lookup, matching
 from mtdifficulty.predictors import lexical_richness, uriel
 from mtdifficulty.predictors.measured import Measured
-from mtdifficulty.predictors.property_table import rows_for, script_of
-from mtdifficulty.predictors.similarity import Direction, join_notes
+from mtdifficulty.predictors.similarity import join_notes
 
 _NOT_IN_URIEL = "URIEL lacks the source or the target, as coverage.csv shows"
 Values = Mapping[str, Measured]  # by property
@@ -77,7 +76,7 @@ def target_properties(
 def _from_table(code: str, table: pd.DataFrame | None) -> Values:
     if table is None:
         return dict.fromkeys(TABLE_PROPERTIES, Measured(note="properties.source names no table"))
-    rows = rows_for(code, list(table.index))
+    rows = matching(code, table.index)
     if len(rows) != 1:
         why = f"the table has it as {' and as '.join(rows)}" if rows else "the table lacks the language"
         return dict.fromkeys([*TABLE_PROPERTIES, *table.columns], Measured(note=why))
@@ -91,10 +90,10 @@ def pair_properties(directions: Sequence[Direction], fill: bool) -> Iterator[Pro
             origin, note = (None, _NOT_IN_URIEL) if math.isnan(pair.value) else ("URIEL", pair.note)
             yield Property(None, pair.source, pair.target, f"{kind}_distance", 1 - pair.value, origin, note)
     for source, target in directions:
-        same = script_of(source) == script_of(target)
+        same = lookup(source).usual_script == lookup(target).usual_script
         yield Property(None, source, target, SAME_SCRIPT, float(same), "language code")
 
 
 def model_coverage(system: str, covers: Sequence[str], targets: Sequence[str]) -> Iterator[Property]:
     for target in targets:
-        yield Property(system, None, target, COVERED, float(bool(rows_for(target, covers))), "config")
+        yield Property(system, None, target, COVERED, float(bool(matching(target, covers))), "config")

@@ -7,24 +7,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from mtdifficulty import UserError, downloads
+from mtdifficulty import downloads
 from mtdifficulty.config.properties import FERTILITY, Properties
 from mtdifficulty.files import read_lines, read_result
+from mtdifficulty.languages import Direction
 from mtdifficulty.predictors import dependency_order, lexical_richness, morphology, properties, treebank
 from mtdifficulty.predictors.measured import Measured
 from mtdifficulty.predictors.properties import Property
 from mtdifficulty.predictors.property_table import read_property_table
-from mtdifficulty.predictors.similarity import Direction
 
 
 def measure_treebank(paths: Sequence[Path]) -> pd.DataFrame:
     """`property,value,note` for the files of one treebank. A folder stands for its CoNLL-U files."""
-    files = []
-    for path in paths:
-        if not (found := sorted(path.glob("[!.]*.conllu*")) if path.is_dir() else [path]):
-            raise UserError(f"{path} holds no .conllu file.")
-        files += found
-    trees = [sentence.tokens for path in files for sentence in treebank.read_conllu(path)]
+    trees = [
+        sentence.tokens for path in treebank.conllu_files(paths) for sentence in treebank.read_conllu(path)
+    ]
     measured = morphology.complexity(trees) | dependency_order.word_order(trees)
     return pd.DataFrame(
         [(name, *found) for name, found in measured.items()], columns=["property", "value", "note"]
@@ -45,10 +42,12 @@ def measure_fertility(system: str, languages: Sequence[tuple[str, Path, Path]]) 
 
 def _subword_counter(model: Path) -> Callable[[list[str]], int]:
     if model.is_dir():
-        from transformers import AutoTokenizer
+        from mtdifficulty.models.hub.loading import load_tokenizer
 
-        tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
-        return lambda lines: sum(len(tokenizer.tokenize(line)) for line in lines)
+        tokenizer = load_tokenizer(model)
+        # An OPUS-MT model has other subwords for its target than for its source.
+        split = tokenizer.spm_target.encode if hasattr(tokenizer, "spm_target") else tokenizer.tokenize
+        return lambda lines: sum(len(split(line)) for line in lines)
     from sentencepiece import SentencePieceProcessor
 
     processor = SentencePieceProcessor(model_proto=model.read_bytes())

@@ -1,5 +1,6 @@
 """A table with a row a language: that of Hirak et al., or a user's."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from mtdifficulty import UserError
 from mtdifficulty.config.properties import TABLE_PROPERTIES
 from mtdifficulty.files import read_numbers, read_table
 from mtdifficulty.languages import lookup
-from mtdifficulty.pair_tables import identity
 
 _RELEASED_NAMES = {
     "language": "lang",
@@ -24,7 +24,7 @@ _RELEASED_NAMES = {
 
 def read_property_table(path: Path, own_columns: Sequence[str] = ()) -> pd.DataFrame:
     """The known properties and `own_columns`, as numbers, by the table's own language codes."""
-    cells = read_table(path).rename(columns=_RELEASED_NAMES)
+    cells = read_table(path).rename(columns=lambda name: _usual_name(name, own_columns))
     if len(twice := cells.columns[cells.columns.duplicated()]):
         raise UserError(f"{path}: two columns give {twice[0]}.")
     if missing := [name for name in ("lang", *own_columns) if name not in cells]:
@@ -43,7 +43,7 @@ def read_property_table(path: Path, own_columns: Sequence[str] = ()) -> pd.DataF
             language = lookup(code)
         except UserError as error:
             raise UserError(f"{path}, line {line}: {error}") from error
-        first = lines.setdefault(identity(language), line)
+        first = lines.setdefault(language.identity, line)
         if first != line:
             raise UserError(f"{path}: {code} is given twice, on lines {first} and {line}.")
     for name in {"negative_ia", "negative_so"} & set(names):
@@ -51,29 +51,7 @@ def read_property_table(path: Path, own_columns: Sequence[str] = ()) -> pd.DataF
     return table.set_axis(list(cells["lang"]))
 
 
-def script_of(code: str) -> str | None:
-    """Locale data calls Korean's script Kore, and FLORES+ calls it Hang."""
-    script = lookup(code).usual_script
-    return "Hang" if script == "Kore" else script
-
-
-def rows_for(code: str, listed: Sequence[str]) -> list[str]:
-    """The codes among `listed` that may mean this language in this script: its own, or else a stand-in's."""
-    language = lookup(code)
-    for iso3 in (language.iso3, *language.stand_ins):
-        same = [
-            other
-            for other in map(lookup, listed)
-            if other.iso3 == iso3 and script_of(other.code) == script_of(code)
-        ]
-        varieties = {other.code: (other.region, other.glottocode) for other in same}
-        own = language.region, language.glottocode
-        exact = [other for other, variety in varieties.items() if variety == own]
-        compatible = [
-            other
-            for other, variety in varieties.items()
-            if all(a == b or None in (a, b) for a, b in zip(own, variety, strict=True))
-        ]
-        if compatible:
-            return exact or compatible
-    return []
+def _usual_name(column: str, own_columns: Sequence[str]) -> str:
+    """`wiki_size` for "wiki size", since a column that names no property is passed over."""
+    name = re.sub(r"\b[ -]\b", "_", column)
+    return column if column in own_columns else _RELEASED_NAMES.get(name, name)

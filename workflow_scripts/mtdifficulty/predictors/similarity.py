@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-Direction = tuple[str, str]
-
 
 class Similarity(NamedTuple):
     source: str

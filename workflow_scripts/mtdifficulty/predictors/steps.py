@@ -1,6 +1,5 @@
 """The stage's steps: each reads its files, calls the computation, and writes its tables."""
 
-import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pandas as pd
 from mtdifficulty import UserError
 from mtdifficulty.config.systems import Subwords
 from mtdifficulty.files import read_lines, read_result, write_table
+from mtdifficulty.languages import Direction
 from mtdifficulty.models.subwords import train_subwords
 from mtdifficulty.predictors import (
     indicators,
@@ -18,7 +18,7 @@ from mtdifficulty.predictors import (
     word_alignment,
     word_order,
 )
-from mtdifficulty.predictors.similarity import Direction, Similarity, as_table, join_notes, with_scaled
+from mtdifficulty.predictors.similarity import Similarity, as_table, join_notes, with_scaled
 
 
 def measure_subword_overlap(
@@ -98,7 +98,3 @@ def gather_indicators(
     columns = ["language", "row", *indicators.INDICATORS]
     table = pd.concat(tables)[columns] if tables else pd.DataFrame(columns=columns)
     return table, pd.DataFrame(told, columns=["language", "tagger", "note"])
-
-
-def directions_between(sources: Sequence[str], targets: Sequence[str]) -> list[Direction]:
-    return [(source, target) for source, target in itertools.product(sources, targets) if source != target]

@@ -15,6 +15,7 @@ from mtdifficulty.files import read_lines
 
 _UPOS = {"ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"}
 _UPOS |= {"PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"}
+_FILE_NAME = re.compile(r"[^.].*\.conllu(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
 _ID = re.compile(r"(?P<number>\d+)(-(?P<last>\d+)|(?P<empty>\.\d+))?")
 
 
@@ -34,6 +35,20 @@ class Sentence(NamedTuple):
     tokens: list[Token]
     surface: str  # the tokens as written
     text: str | None  # its `# text` comment
+
+
+def conllu_files(paths: Sequence[Path]) -> list[Path]:
+    """A folder stands for its CoNLL-U files. Text that counted twice would lower the type/token ratios."""
+    files: dict[int, Path] = {}
+    for path in paths:
+        found = sorted(p for p in path.iterdir() if _FILE_NAME.fullmatch(p.name)) if path.is_dir() else [path]
+        if not found:
+            raise UserError(f"{path} holds no .conllu file.")
+        for file in found:
+            if (text := hash(tuple(read_lines(file)))) in files:
+                raise UserError(f"{files[text]} and {file} hold the same sentences. Leave one of them out.")
+            files[text] = file
+    return list(files.values())
 
 
 def read_conllu(path: Path) -> list[Sentence]:

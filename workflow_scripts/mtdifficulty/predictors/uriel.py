@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mtdifficulty.languages import lookup
+from mtdifficulty.languages import Direction, lookup
 from mtdifficulty.predictors import glottolog
-from mtdifficulty.predictors.similarity import Coverage, Direction, Similarity, join_notes
+from mtdifficulty.predictors.similarity import Coverage, Similarity, join_notes
 
 # The typological measures, each with the prefix of its features' names.
 _PREFIXES = {"syntactic": "S_", "featural": "", "inventory": "INV_", "phonological": "P_"}

@@ -7,7 +7,7 @@ from contextlib import suppress
 import langcodes
 
 from mtdifficulty import UserError
-from mtdifficulty.languages import Language, lookup
+from mtdifficulty.languages import lookup
 
 # NLLB writes Santali in Ol Chiki, under a code that says Bengali.
 _MISLABELLED = {"sat_Beng": "sat_Olck"}
@@ -23,7 +23,7 @@ def model_code(code: str, known: Collection[str]) -> str | None:
     for other in known:
         with suppress(UserError):  # some models have codes of their own making
             language = lookup(_MISLABELLED.get(other, other.removesuffix("_XX")))
-            if _script(language) == _script(wanted):
+            if language.usual_script == wanted.usual_script:
                 written_alike[other] = language.iso3
     for iso3 in (wanted.iso3, *wanted.stand_ins):
         if found := [other for other, theirs in written_alike.items() if theirs == iso3]:
@@ -52,10 +52,6 @@ def prompt_name(code: str) -> str:
     details = [langcodes.Language.make(territory=language.region).territory_name()] if language.region else []
     if language.script in _CHINESE_SCRIPTS:
         details.append(_CHINESE_SCRIPTS[language.script])
-    elif language.script and _script(language) != _script(lookup(language.short)):
+    elif language.script and language.usual_script != lookup(language.short).usual_script:
         details.append(f"{langcodes.Language.make(script=language.script).script_name()} script")
     return f"{plain.display_name()} ({', '.join(details)})" if details else plain.display_name()
-
-
-def _script(language: Language) -> str | None:
-    return "Kore" if language.usual_script == "Hang" else language.usual_script

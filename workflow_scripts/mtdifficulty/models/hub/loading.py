@@ -1,4 +1,4 @@
-"""Loading a model through transformers so that no code in its files runs, and no weight is left random."""
+"""Loading a model through transformers so that no code in its files runs, and nothing is made up."""
 
 import pickle
 from collections.abc import Iterator
@@ -30,6 +30,22 @@ def loading(folder: Path | str) -> Iterator[None]:
                 "set trust_remote_code: true."
             ) from error
         raise UserError(f"Cannot load the model in {folder}: {error}") from error
+
+
+def load_tokenizer(folder: Path | str, trusted: bool = False) -> Any:
+    """Of a folder without the tokenizer's files, transformers makes one that knows no word."""
+    with loading(folder):
+        try:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=trusted)
+        except (OSError, ValueError):
+            raise
+        except Exception as error:  # the tokenizers library raises a bare Exception
+            raise UserError(
+                f"Cannot load the tokenizer in {folder}. Are all its files there? {error}"
+            ) from error
+    if tokenizer.get_vocab().keys() <= {*tokenizer.get_added_vocab(), *tokenizer.all_special_tokens, "▁"}:
+        raise UserError(f"{folder} lacks the tokenizer's files. Save the tokenizer beside the model.")
+    return tokenizer
 
 
 def load_weights(family: Any, folder: Path | str, trusted: bool = False, **options: Any) -> Any:

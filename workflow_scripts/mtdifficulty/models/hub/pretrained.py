@@ -14,7 +14,7 @@ from mtdifficulty import UserError
 from mtdifficulty.config.hub import HubSystem
 from mtdifficulty.downloads import checksum
 from mtdifficulty.models.hub.language_codes import is_another_language, model_code, nearest_codes, prompt_name
-from mtdifficulty.models.hub.loading import loading
+from mtdifficulty.models.hub.loading import load_tokenizer, loading
 from mtdifficulty.models.hub.search import Task
 
 # Hirak et al., appendix C.
@@ -44,17 +44,19 @@ class Pretrained:
         trusted = settings.trust_remote_code
         with loading(folder):
             self.config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=trusted)
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=trusted)
+            self._generation = (
+                transformers.GenerationConfig.from_pretrained(folder)
+                if (folder / "generation_config.json").exists()
+                else transformers.GenerationConfig.from_model_config(self.config)
+            )
+        self.tokenizer = load_tokenizer(folder, trusted)
         self.has_encoder = bool(self.config.is_encoder_decoder)
         self._positions = getattr(self.config.get_text_config(), "max_position_embeddings", None)
-        self._generation = (
-            transformers.GenerationConfig.from_pretrained(folder)
-            if (folder / "generation_config.json").exists()
-            else transformers.GenerationConfig.from_model_config(self.config)
-        )
         self._chats = settings.chat_template and not self.has_encoder and bool(self.tokenizer.chat_template)
         # The first mBART starts its output from the language tag; the later families force it as step one.
-        self.starts_from_tag = isinstance(self.tokenizer, transformers.MBartTokenizer)
+        self._starts_from_tag = isinstance(self.tokenizer, transformers.MBartTokenizer)
+        if self.has_encoder and not self._starts_from_tag and self._generation.decoder_start_token_id is None:
+            raise UserError(f"The generation_config.json of {folder} must give decoder_start_token_id.")
 
     @cached_property
     def fingerprint(self) -> str:
@@ -164,7 +166,7 @@ class Pretrained:
             texts = self.tokenizer.apply_chat_template(chats, tokenize=False, add_generation_prompt=True)
         inputs = self.tokenizer(texts, add_special_tokens=not self._chats)["input_ids"]
         start, tag = self._generation.decoder_start_token_id, self.tags.get(wording.target_code)
-        if self.starts_from_tag:
+        if self._starts_from_tag:
             start, tag = tag, None
         return Task(inputs, start if self.has_encoder else None, tag, self.ends, self._limit(inputs, wording))
 
