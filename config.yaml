@@ -12,6 +12,7 @@ corpus:
   source: http://pub.cl.uzh.ch/corpora/costep/costep_1.0.1.tar.gz # or a local archive or folder
   valid: 800
   test: 1600
+  pool: [] # languages that you may add later; adding any other changes the rows, and so retrains every model
 
 systems:
   transformer: { kind: scratch, engine: builtin }

@@ -53,7 +53,7 @@ def test_each_module_comes_with_its_extra_and_not_with_the_plain_install():
         ),
         (
             {"url": "file:///repo", "vcs_info": {"vcs": "git", "commit_id": "abc123"}},
-            ["mtdifficulty[a,b] @ git+file:///repo@abc123"],
+            ["mtdifficulty[a,b] @ git+file://localhost/repo@abc123"],
         ),
         (None, ["mtdifficulty[a,b]"]),
     ],

@@ -70,7 +70,7 @@ def installed(environment, folder):
 
 def test_the_wheel_carries_the_whole_workflow(environment):
     (packaged,) = environment.glob("lib/*/site-packages/mtdifficulty/workflow")
-    for name in ["Snakefile", "config.yaml", "configs", "envs", "profiles", "reference", "rules"]:
+    for name in ["Snakefile", "config.yaml", "configs", "docs", "envs", "profiles", "reference", "rules"]:
         for path in filter(Path.is_file, [WORKFLOW / name, *(WORKFLOW / name).rglob("*")]):
             if "__pycache__" not in path.parts:
                 assert (packaged / path.relative_to(WORKFLOW)).read_bytes() == path.read_bytes()

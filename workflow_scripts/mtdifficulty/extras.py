@@ -53,7 +53,8 @@ def install_command(extras: Sequence[str], direct_url: str | None) -> str:
     if origin.get("dir_info", {}).get("editable"):
         wanted = ["--editable", url2pathname(urlsplit(origin["url"]).path) + chosen]
     elif vcs := origin.get("vcs_info"):
-        wanted = [f"mtdifficulty{chosen} @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"]
+        url = origin["url"].replace("file:///", "file://localhost/")  # pip 23 wants a host after git+
+        wanted = [f"mtdifficulty{chosen} @ {vcs['vcs']}+{url}@{vcs['commit_id']}"]
     else:
         wanted = [f"mtdifficulty{chosen}" + (f" @ {origin['url']}" if origin else "")]
     return shlex.join([sys.executable, "-m", "pip", "install", *wanted])

@@ -69,6 +69,7 @@ def init(name: str, small: bool, like: str) -> None:
         _write_new(Path(path), _shipped(path))
     click.echo(f"\nEdit {name}.yaml, then:")
     click.echo(f"  mtdifficulty plan --configfile {name}.yaml\n  mtdifficulty run --configfile {name}.yaml")
+    click.echo(f"\nThe docs are in {WORKFLOW / 'docs'}; start with tutorial.md.")
 
 
 COMMANDS = [init]
