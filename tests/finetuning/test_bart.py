@@ -190,3 +190,8 @@ def test_a_model_that_will_not_do_is_refused(barts, prepare, tmp_path, damage, m
 def test_a_held_out_sentence_beyond_the_positions_is_refused(barts, prepare):
     result = prepare(barts["bart"][0], more=[(" ".join(sentences("da", 20)), "short")])
     assert result.exit_code == 1 and "Line 11 of test.da" in result.stderr and "for 64" in result.stderr
+
+
+def test_a_model_of_another_language_is_refused(barts, prepare):
+    result = prepare(barts["mbart"][0], more=[("ja", "это не тот язык " * 3)] * 20)
+    assert result.exit_code == 1 and "cannot read the en text" in result.stderr

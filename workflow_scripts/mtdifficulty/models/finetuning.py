@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 
 from mtdifficulty.config.finetuning import FinetuningRecipe
+from mtdifficulty.config.systems import Training
 from mtdifficulty.downloads import checksum
 from mtdifficulty.files import read_lines, write_lines
 from mtdifficulty.models.bart import Bart
@@ -17,7 +18,7 @@ from mtdifficulty.models.builtin_engine import Bleu, fit_model, train_once
 from mtdifficulty.models.checkpoints import ResumeStore, load_model
 from mtdifficulty.models.hardware import Hardware
 from mtdifficulty.models.pretokenizers import read_unmarked
-from mtdifficulty.models.run_files import Side, read_training_data, write_translations
+from mtdifficulty.models.run_files import Side, TrainingData, read_training_data, write_translations
 from mtdifficulty.models.subwords import Codec
 from mtdifficulty.models.transformer import Transformer
 
@@ -40,6 +41,15 @@ class Direction:
 
     def encoded(self, split: str, language: str) -> list[list[int]]:
         return self.codec(language).encode(read_lines(self.folder / f"{split}.{language}"))
+
+    def training_data(self, settings: Training, positions: int) -> TrainingData:
+        """Without the pairs that the model has too few positions for."""
+        settings = settings.model_copy(update={"max_length": min(settings.max_length, positions)})
+        source, target = self.side(self.source), self.side(self.target)
+        data = read_training_data(
+            source, target, settings, [self.codec(self.source), self.codec(self.target)]
+        )
+        return replace(data, references=read_unmarked(target.valid))
 
     def trained(self, weights: Path, device: torch.device) -> Transformer:
         return load_model(weights, (len(self.joint.subwords),) * 2, device)
@@ -71,12 +81,7 @@ def finetune(
     }
 
     def train(store: ResumeStore) -> None:
-        longest = min(recipe.training.max_length, layout.positions)
-        settings = recipe.training.model_copy(update={"max_length": longest})
-        codes = direction.source, direction.target
-        source, target = map(direction.side, codes)
-        data = read_training_data(source, target, settings, [direction.codec(code) for code in codes])
-        data = replace(data, references=read_unmarked(target.valid))
+        data = direction.training_data(recipe.training, layout.positions)
         torch.manual_seed(seed)
         if baseline:
             model = Bart(layout, len(joint.subwords))
@@ -84,7 +89,7 @@ def finetune(
         else:
             model = PretrainedBart(pretrained, recipe.dropout).model(joint.rows, joint.new)
         regime = recipe.batches_per_update, recipe.best_by == "bleu"
-        first_epoch = fit_model(model, data, settings, seed, hardware, bleu, store, output, *regime)
+        first_epoch = fit_model(model, data, recipe.training, seed, hardware, bleu, store, output, *regime)
         write_lines(output / "first_epoch.txt", first_epoch)
 
     train_once(train, identity, resume, output)
