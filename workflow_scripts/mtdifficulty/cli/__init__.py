@@ -42,12 +42,15 @@ class _PlainErrors(click.Group):
             raise
 
 
-@click.group(cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_PlainErrors, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="mtdifficulty")
 def main() -> None:
     """How hard is it to translate between these languages, and what explains it?
 
-    Try `demo`. For a study of your own: `init`, `check` its corpus, `plan`, then `run`.
+    Try `demo`. For a study of your own: `init`, `check` its corpus, `plan` what it can show,
+    `estimate` its cost, and `run` it.
     """
     # By default the collector walks the libraries' objects again and again as they load, and again at exit.
     gc.set_threshold(200_000)

@@ -68,7 +68,8 @@ def init(name: str, small: bool, like: str) -> None:
     for path in [_PROFILE, *re.findall(r"reference/[\w-]+\.csv", study)]:
         _write_new(Path(path), _shipped(path))
     click.echo(f"\nEdit {name}.yaml, then:")
-    click.echo(f"  mtdifficulty plan --configfile {name}.yaml\n  mtdifficulty run --configfile {name}.yaml")
+    for command in ("plan", "estimate", "run"):
+        click.echo(f"  mtdifficulty {command} --configfile {name}.yaml")
     click.echo(f"\nThe docs are in {WORKFLOW / 'docs'}; start with tutorial.md.")
 
 

@@ -83,6 +83,33 @@ def run(snakemake_options: tuple[str, ...]) -> None:
     os.execv(sys.executable, [*_SNAKEMAKE, *options])
 
 
+def _run_quietly(arguments: Sequence[str]) -> tuple[int, bool]:
+    """Snakemake's exit code, and whether it had nothing to do."""
+    _check_study_files(arguments)
+    idle, command = False, [*_SNAKEMAKE, *arguments, "--quiet", "host"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake gets it too, and needs time to clean up
+        for line in _progress(process.stderr or ()):
+            idle |= line.startswith("Nothing to be done")
+            click.echo(line, err=True, nl=False)
+    return process.returncode, idle
+
+
+@click.command(cls=_Verbatim)
+@click.argument("snakemake_options", nargs=-1, type=click.UNPROCESSED)
+def estimate(snakemake_options: tuple[str, ...]) -> None:
+    """Estimate a study's device-hours and disk before it runs.
+
+    It prepares the corpus, times a few seconds of each system's work, and prints a table as CSV. It takes
+    the options of `run`, so that with a cluster's profile it measures on that cluster's GPU.
+
+    \b
+      mtdifficulty estimate --configfile mystudy.yaml
+      mtdifficulty estimate --configfile mystudy.yaml --profile profiles/slurm
+    """
+    sys.exit(_run_quietly(["estimate", *map(here_or_packaged, snakemake_options)])[0])
+
+
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.option("--languages", default="", help='Only these, as in "da sv fi it".')
 @click.argument("snakemake_options", nargs=-1, type=click.UNPROCESSED)
@@ -91,22 +118,16 @@ def demo(languages: str, snakemake_options: tuple[str, ...]) -> None:
 
     It downloads 800 MB once, and writes to results/demo/ in the current folder.
     """
-    arguments = [*map(here_or_packaged, snakemake_options), "--configfile", str(_DEMO), "--quiet", "host"]
+    arguments = [*map(here_or_packaged, snakemake_options), "--configfile", str(_DEMO)]
     if codes := languages.replace(",", " ").split():
         arguments += ["--config", f"languages={json.dumps(codes)}"]
-    _check_study_files(arguments)
-    idle = False
-    with subprocess.Popen([*_SNAKEMAKE, *arguments], stderr=subprocess.PIPE, text=True) as process:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake gets it too, and needs time to clean up
-        for line in _progress(process.stderr or ()):
-            idle |= line.startswith("Nothing to be done")
-            click.echo(line, err=True, nl=False)
+    code, idle = _run_quietly(arguments)
     if idle and not snakemake_options:  # the workflow prints its findings only when it ran a job
         results = Path("results/demo").resolve()
         findings = (results / "findings.txt").read_text(encoding="utf-8")
         click.echo(f"\n{findings}\nThe report: {results / 'report.html'}")
-    sys.exit(process.returncode)
+    sys.exit(code)
 
 
-COMMANDS = [run, demo]
+COMMANDS = [run, estimate, demo]
 STEPS: list[click.Command] = []
