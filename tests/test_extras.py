@@ -52,8 +52,12 @@ def test_each_module_comes_with_its_extra_and_not_with_the_plain_install():
             ["mtdifficulty[a,b] @ file:///my%20dir/m.whl"],
         ),
         (
-            {"url": "file:///repo", "vcs_info": {"vcs": "git", "commit_id": "abc123"}},
-            ["mtdifficulty[a,b] @ git+file://localhost/repo@abc123"],
+            {"url": "file:///my dépôt", "vcs_info": {"vcs": "git", "commit_id": "abc123"}},
+            ["mtdifficulty[a,b] @ git+file://localhost/my%20d%C3%A9p%C3%B4t@abc123"],
+        ),
+        (
+            {"url": "ssh://git@example.org/a%20b.git", "vcs_info": {"vcs": "git", "commit_id": "abc123"}},
+            ["mtdifficulty[a,b] @ git+ssh://git@example.org/a%20b.git@abc123"],
         ),
         (None, ["mtdifficulty[a,b]"]),
     ],

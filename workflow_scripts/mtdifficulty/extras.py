@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
 from mtdifficulty import UserError
@@ -53,7 +53,8 @@ def install_command(extras: Sequence[str], direct_url: str | None) -> str:
     if origin.get("dir_info", {}).get("editable"):
         wanted = ["--editable", url2pathname(urlsplit(origin["url"]).path) + chosen]
     elif vcs := origin.get("vcs_info"):
-        url = origin["url"].replace("file:///", "file://localhost/")  # pip 23 wants a host after git+
+        # pip records this URL as it was typed, but after a name it takes no space, and pip 23 wants a host.
+        url = quote(origin["url"], safe="/:@%").replace("file:///", "file://localhost/")
         wanted = [f"mtdifficulty{chosen} @ {vcs['vcs']}+{url}@{vcs['commit_id']}"]
     else:
         wanted = [f"mtdifficulty{chosen}" + (f" @ {origin['url']}" if origin else "")]
