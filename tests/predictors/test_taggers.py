@@ -1,6 +1,8 @@
+import datetime
 import runpy
 import sys
 import types
+from functools import partial
 
 import pytest
 
@@ -58,6 +60,19 @@ def test_the_trankit_script_writes_conllu_and_tags_only_with_a_fetched_model(tmp
     assert sentence.tokens[2][:3] == ("NOUN", {"Number": "Sing"}, "root")
 
 
+@pytest.mark.parametrize("zipped", [True, False])
+def test_the_trankit_script_reads_only_tensors(tmp_path, monkeypatch, zipped):
+    import torch
+
+    monkeypatch.setattr(torch, "load", partial(torch.load, weights_only=False))  # as in Trankit's older torch
+    runpy.run_path(str(WORKFLOW / "envs/scripts/trankit_tag.py"))["read_only_tensors"]()
+    for name, content in ("plain", {"w": torch.ones(2)}), ("more", {"day": datetime.date(2020, 1, 1)}):
+        torch.save(content, tmp_path / name, _use_new_zipfile_serialization=zipped)
+    assert torch.load(tmp_path / "plain")["w"].tolist() == [1, 1]
+    with pytest.raises(SystemExit, match=r"datetime\.date, which is more than tensors"):
+        torch.load(tmp_path / "more")
+
+
 @pytest.fixture(scope="module")
 def english_folder():
     folder = downloads.cache_folder(None) / "taggers" / ENGLISH_MODEL
@@ -112,7 +127,7 @@ def test_a_model_of_another_language_is_refused(english_folder):
 
 @pytest.mark.external
 def test_a_download_with_another_checksum_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(spacy_tagger, "_SHA256", "0" * 64)
+    monkeypatch.setattr(spacy_download, "_SHA256", "0" * 64)
     with pytest.raises(UserError, match="checksum"):
         spacy_download.download_english_model(tmp_path / "model")
     assert not list(tmp_path.iterdir())

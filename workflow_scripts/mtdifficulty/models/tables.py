@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import pandas as pd
 
-from mtdifficulty.files import read_result
+from mtdifficulty import UserError
+from mtdifficulty.files import read_result, read_text
 from mtdifficulty.models.progress import Epoch, Summary
 
 _KEYS = ["system", "seed", "source", "target"]
@@ -20,9 +21,24 @@ def gather_runs(summaries: Sequence[Path], languages: Sequence[str]) -> tuple[pd
     for path in summaries:
         system, seed, direction = path.parent.parts[-3:]
         keys = dict(zip(_KEYS, (system, int(seed.removeprefix("seed")), *directions[direction]), strict=True))
-        epochs += [keys | row for row in read_result(path.with_name("epochs.csv")).to_dict("records")]
-        models.append(keys | json.loads(path.read_text(encoding="utf-8")))
+        summary, records = _read_run(path)
+        epochs += [keys | row for row in records.to_dict("records")]
+        models.append(keys | asdict(summary))
     return (
         pd.DataFrame(epochs, columns=_KEYS + [field.name for field in fields(Epoch)]),
         pd.DataFrame(models, columns=_KEYS + [field.name for field in fields(Summary)]),
     )
+
+
+def _read_run(path: Path) -> tuple[Summary, pd.DataFrame]:
+    """A table that was cut short would pass for a run that never reached the BLEU threshold."""
+    damaged = UserError(
+        f"The record in {path.parent} is damaged. Delete that folder, and it is trained again."
+    )
+    try:
+        summary, epochs = Summary(**json.loads(read_text(path))), read_result(path.with_name("epochs.csv"))
+    except (ValueError, TypeError) as error:
+        raise damaged from error
+    if len(epochs) != summary.epochs or epochs.iloc[:, -1].isna().any():
+        raise damaged
+    return summary, epochs
