@@ -12,6 +12,11 @@ from mtdifficulty import WORKFLOW
 from mtdifficulty.files import write_lines
 
 _ROWS = 400
+_FORTY = """name: forty
+corpus: {format: lines, source: corpus}
+languages: [ar, bg, ca, cs, da, de, el, en, es, et, eu, fa, fi, fr, he, hi, hr, hu, id, is,
+            it, ja, ko, lt, lv, nb, nl, pl, pt, ro, ru, sk, sl, sv, sw, ta, th, tr, uk, vi]
+"""
 _SENTENCE = """1\tThe\tthe\tDET\t_\tDefinite=Def|PronType=Art\t3\tdet\t_\t_
 2\tfishing\tfishing\tNOUN\t_\tNumber=Sing\t3\tcompound\t_\t_
 3\tfleet{0}\tfleet{0}\tNOUN\t_\tNumber=Sing\t4\tnsubj\t_\t_
@@ -37,6 +42,7 @@ def _prepare(arguments: list[object], folder: Path, _scale: float) -> Callable[[
         for language, lines in demo_text(["da", "sv", "en"]).items():
             write_lines(inputs / "corpus" / f"{language}.txt", lines[:_ROWS])
         write_treebank(inputs / "en.conllu", 25 * _ROWS)
+        (inputs / "forty.yaml").write_text(_FORTY)
     return command(inputs, *arguments)
 
 
@@ -47,7 +53,6 @@ _ARGUMENTS: dict[str, list[object]] = {
     "correlate": [WORKFLOW / "reference" / f"ploeger-{name}.csv" for name in ("scores", "similarity")],
     "indicators": ["en.conllu"],
     "init": [],
-    "plan": [],
     "run": ["--dry-run", "--quiet", "all"],
     "score": ["corpus/sv.txt", "--reference", "corpus/da.txt"],
     "similarity": ["da", "nl", "en", "fi", "fr", "it", "sv", "pt"],
@@ -57,3 +62,6 @@ COMMANDS = {
     f"command_{name.strip('-')}": partial(_prepare, [name, *arguments])
     for name, arguments in _ARGUMENTS.items()
 }
+COMMANDS["command_run_40_languages"] = partial(
+    _prepare, ["run", *_ARGUMENTS["run"], "--configfile", "forty.yaml"]
+)

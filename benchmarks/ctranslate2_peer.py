@@ -1,7 +1,6 @@
 """One of our models, searched by CTranslate2 in float32."""
 
 import math
-import os
 import tempfile
 import time
 
@@ -14,7 +13,7 @@ from mtdifficulty.models.beam_search import LengthLimit
 from mtdifficulty.models.subwords import BOS, EOS, PAD, UNK
 from mtdifficulty.models.transformer import Transformer, sinusoids
 
-_BATCH_TOKENS = int(os.environ.get("CT", 2000))
+_BATCH_TOKENS = 1000
 
 
 def timed_search(

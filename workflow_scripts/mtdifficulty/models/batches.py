@@ -10,7 +10,6 @@ from torch import Tensor
 from mtdifficulty.models.subwords import EOS, PAD
 
 Sentences = Sequence[Sequence[int]]  # subword numbers, each sentence ending in EOS
-_MULTIPLE = 8  # matrix units work in eights
 
 
 @dataclass(frozen=True)
@@ -22,23 +21,25 @@ class Batch:
     labels: Tensor  # [tokens]: the subword to predict at each of them
 
 
-def group_by_size(order: Sequence[int], sizes: Sequence[int], budget: int) -> list[list[int]]:
+def group_by_size(
+    order: Sequence[int], sizes: Sequence[int], budget: int, multiple: int = 8
+) -> list[list[int]]:
     """Cuts `order` into groups whose sentences times longest size fit the budget, as fairseq does.
 
-    A sentence that is over the budget by itself is a group of one.
+    A sentence that is over the budget by itself is a group of one. Matrix units work in multiples of eight.
     """
     groups: list[list[int]] = []
     group: list[int] = []
     longest = 0
     for row in order:
         while group and (len(group) + 1) * max(longest, sizes[row]) > budget:
-            whole = len(group) - len(group) % _MULTIPLE or len(group)
+            whole = len(group) - len(group) % multiple or len(group)
             groups.append(group[:whole])
             group = group[whole:]
             longest = max((sizes[other] for other in group), default=0)
         group.append(row)
         longest = max(longest, sizes[row])
-    whole = len(group) - len(group) % _MULTIPLE
+    whole = len(group) - len(group) % multiple
     return [*groups, *filter(None, (group[:whole], group[whole:]))]
 
 

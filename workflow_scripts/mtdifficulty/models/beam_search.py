@@ -14,13 +14,12 @@ from torch import Tensor
 from mtdifficulty.models.batches import Sentences, group_by_size, pad
 from mtdifficulty.models.decoder_state import DecoderState
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.products import coarse, fixed_weights
+from mtdifficulty.models.products import fixed_weights
 from mtdifficulty.models.subwords import BOS, EOS, PAD
 from mtdifficulty.models.transformer import Transformer
 
 _BATCH_TOKENS = {"cpu": 30_000, "cuda": 60_000}  # hypotheses times source length
 _BLOCK = 64
-_FEWEST = 4  # sentences; fewer take no less time
 
 
 class LengthLimit(NamedTuple):
@@ -48,7 +47,7 @@ def translate(
     order = sorted(range(len(sources)), key=sizes.__getitem__)
     found: dict[int, Hypothesis] = {}
     with hardware.autocast(), fixed_weights():
-        for rows in group_by_size(order, sizes, _BATCH_TOKENS[hardware.device.type] // beam):
+        for rows in group_by_size(order, sizes, _BATCH_TOKENS[hardware.device.type] // beam, multiple=1):
             source = pad([sources[row] for row in rows]).to(hardware.device)
             limits = (limit.ratio * (source != PAD).sum(1) + limit.extra).clamp(max=model.longest - 1)
             found.update(zip(rows, search(model, source, limits, beam), strict=True))
@@ -85,7 +84,7 @@ def search(model: Transformer, source: Tensor, limits: Tensor, beam: int) -> lis
         scores, ranks = totals.masked_fill_(ends | done.unsqueeze(1), -math.inf).topk(min(beam, ends.size(1)))
         parents, tokens = parents.gather(1, ranks), tokens.gather(1, ranks)
         sentences = None
-        if (needed := _FEWEST * coarse(-(-going_on // _FEWEST))) < len(done):
+        if (needed := _batch_size(going_on)) < len(done):
             # Until then, sentences that are done go along with no score.
             sentences = done.byte().argsort(stable=True)[:needed]
             kept = (part[sentences] for part in (open_rows, finished, limits, scores, parents, tokens))
@@ -93,6 +92,12 @@ def search(model: Transformer, source: Tensor, limits: Tensor, beam: int) -> lis
         state.select(parents, sentences)
         history = torch.cat([history.index_select(0, parents.flatten()), tokens.view(-1, 1)], dim=1)
     return [best[row][1] for row in range(len(source))]
+
+
+def _batch_size(sentences: int) -> int:
+    """1, 2, 3, 4, 6, 8, 12 and so on, then in finer steps: each size needs kernels of its own."""
+    step = min(16, 1 << max(0, sentences.bit_length() - 2))
+    return -(-sentences // step) * step
 
 
 def _continuations(
