@@ -43,7 +43,7 @@ rule relate_to_similarity:
         settings=lambda wildcards: STUDY.analysis.model_dump_json(),
     shell:
         "{STEP} relate-to-similarity --scores {input.scores:q} --similarity {input.similarity:q}"
-        " --systems {params.systems:q} --metrics {params.metrics:q} --beam {params.beam}"
+        " --systems {params.systems:q} --metrics {params.metrics:q} --beam {params.beam:q}"
         " --imported={params.imported:q} --settings {params.settings:q} --tables {params.tables:q} 2> {log:q}"
 
 
@@ -66,7 +66,7 @@ rule estimate_intervals:
         alpha=STUDY.analysis.alpha,
     shell:
         "{STEP} estimate-intervals --scores {input.scores:q} --resamples {input.resamples:q}"
-        " --alpha {params.alpha} --tables {params.tables:q} 2> {log:q}"
+        " --alpha {params.alpha:q} --tables {params.tables:q} 2> {log:q}"
 
 
 rule compare_sentence_groups:
@@ -92,5 +92,5 @@ rule compare_sentence_groups:
         settings=lambda wildcards: STUDY.analysis.model_dump_json(),
     shell:
         "{STEP} compare-sentence-groups --primary {input.primary:q} --sentences {input.sentences:q}"
-        " --indicators {input.indicators:q} {params.meta} {input.meta:q} --min-sentences {params.min_sentences}"
+        " --indicators {input.indicators:q} {params.meta:q} {input.meta:q} --min-sentences {params.min_sentences:q}"
         " --settings {params.settings:q} --tables {params.tables:q} 2> {log:q}"

@@ -62,5 +62,5 @@ if STUDY.corpus is not None:
             trains=bool(STUDY.systems_of("scratch")),
             folder=lambda wildcards, output: str(Path(output[0]).parent),
         shell:
-            "{STEP} split-corpus --corpus {params.corpus:q} {params.seed} --trains {params.trains}"
+            "{STEP} split-corpus --corpus {params.corpus:q} {params.seed:q} --trains {params.trains:q}"
             " {params.aligned:q} --output {params.folder:q} -- {params.source:q} {params.languages:q} > {log:q} 2>&1"

@@ -75,7 +75,7 @@ rule score_surface:
         resamples=STUDY.scoring.resamples,
     shell:
         "{STEP} score-surface {params.sources:q} --target {wildcards.target:q} --translations {input.translations:q}"
-        " --corpus {params.corpus:q} --resamples {params.resamples} --output {output:q} > {log:q} 2>&1"
+        " --corpus {params.corpus:q} --resamples {params.resamples:q} --output {output:q} > {log:q} 2>&1"
 
 
 rule score_whole_run:
@@ -98,7 +98,7 @@ rule score_whole_run:
         resamples=STUDY.scoring.resamples,
     shell:
         "{STEP} score-whole-run --directions {params.directions:q} --translations {params.translations:q}"
-        " --corpus {params.corpus:q} --resamples {params.resamples} --processes {threads}"
+        " --corpus {params.corpus:q} --resamples {params.resamples:q} --processes {threads}"
         " --output {output:q} > {log:q} 2>&1"
 
 
@@ -129,7 +129,7 @@ rule bertscore:
     shell:
         "{STEP} bertscore --directions {params.directions:q} --translations {params.translations:q}"
         " --corpus {params.corpus:q} --model {params.model:q} --settings {params.settings:q}"
-        " --resamples {params.resamples} --precision {params.precision:q} --output {output:q}"
+        " --resamples {params.resamples:q} --precision {params.precision:q} --output {output:q}"
         " {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -203,7 +203,7 @@ rule comet_means:
         directions=run_directions,
         resamples=STUDY.scoring.resamples,
     shell:
-        "{STEP} comet-means {input:q} --directions {params.directions:q} --resamples {params.resamples}"
+        "{STEP} comet-means {input:q} --directions {params.directions:q} --resamples {params.resamples:q}"
         " --output {output:q} > {log:q} 2>&1"
 
 
@@ -231,7 +231,7 @@ rule xmi:
         resamples=STUDY.scoring.resamples,
     shell:
         "{STEP} xmi {params.sources:q} --target {wildcards.target:q} --folders {params.folders:q} --output {output:q}"
-        " --resamples {params.resamples} {HARDWARE} {threads} > {log:q} 2>&1"
+        " --resamples {params.resamples:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule score_tables:

@@ -28,7 +28,7 @@ rule train_fairseq:
     shell:
         "{STEP} train-fairseq --source {input.source_subwords:q} {input.source:q}"
         " --target {input.target_subwords:q} {input.target:q} --language {wildcards.target:q}"
-        " --recipe {params.recipe:q} --seed {wildcards.seed} --version {params.version}"
+        " --recipe {params.recipe:q} --seed {wildcards.seed:q} --version {params.version:q}"
         " --resume {params.folder:q}/.resume --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -56,4 +56,4 @@ rule translate_fairseq:
         folders=model_folders,
     shell:
         "{STEP} translate-fairseq {params.sources:q} --target {wildcards.target:q} --folders {params.folders:q}"
-        " --beam {wildcards.beam} --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
+        " --beam {wildcards.beam:q} --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"

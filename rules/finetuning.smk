@@ -66,7 +66,7 @@ rule split_pair_corpus:
         corpus=lambda wildcards: FINETUNED[wildcards.system].corpora[wildcards.language].model_dump_json(),
         seed=f"--seed={STUDY.preparation.seed}",
     shell:
-        "{STEP} split-corpus --corpus {params.corpus:q} {params.seed} --output {output:q}"
+        "{STEP} split-corpus --corpus {params.corpus:q} {params.seed:q} --output {output:q}"
         " -- {params.source:q} {params.languages:q} > {log:q} 2>&1"
 
 
@@ -91,8 +91,8 @@ rule check_dev_set:
         subset=lambda wildcards: f"--subset={FINETUNED[wildcards.system].subset}",
         sentences=lambda wildcards: FINETUNED[wildcards.system].cka_sentences,
     shell:
-        "{STEP} check-dev-set {params.valid:q} --system {wildcards.system:q} {params.subset}"
-        " --cka-sentences {params.sentences} --output {output:q} > {log:q} 2>&1"
+        "{STEP} check-dev-set {params.valid:q} --system {wildcards.system:q} {params.subset:q}"
+        " --cka-sentences {params.sentences:q} --output {output:q} > {log:q} 2>&1"
 
 
 rule prepare_pair:
@@ -145,8 +145,8 @@ rule finetune:
         folder=output_folder,
     shell:
         "{STEP} finetune --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"
-        " --pretrained {params.pretrained:q} --baseline {params.baseline} --recipe {params.recipe:q}"
-        " --seed {wildcards.seed} --version {params.version} --resume {params.folder:q}/.resume"
+        " --pretrained {params.pretrained:q} --baseline {params.baseline:q} --recipe {params.recipe:q}"
+        " --seed {wildcards.seed:q} --version {params.version:q} --resume {params.folder:q}/.resume"
         " --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -174,7 +174,7 @@ rule translate_finetuned:
         precision=STUDY.precision,
     shell:
         "{STEP} translate-finetuned {input.weights:q} --direction {wildcards.source:q} {wildcards.target:q}"
-        " --prepared {input.prepared:q} --beam {wildcards.beam} --precision {params.precision:q}"
+        " --prepared {input.prepared:q} --beam {wildcards.beam:q} --precision {params.precision:q}"
         " --output {params.folders:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -199,7 +199,7 @@ rule score_finetuned:
         resamples=STUDY.scoring.resamples,
     shell:
         "{STEP} score-surface {wildcards.source:q} --target {wildcards.target:q}"
-        " --translations {params.translations:q} --corpus {params.corpus:q} --resamples {params.resamples}"
+        " --translations {params.translations:q} --corpus {params.corpus:q} --resamples {params.resamples:q}"
         " --output {output:q} > {log:q} 2>&1"
 
 
@@ -231,7 +231,7 @@ rule bertscore_finetuned:
     shell:
         "{STEP} bertscore --directions {wildcards.source:q}:{wildcards.target:q}"
         " --translations {params.translations:q} --corpus {params.corpus:q} --model {params.model:q}"
-        " --settings {params.settings:q} --resamples {params.resamples} --precision {params.precision:q}"
+        " --settings {params.settings:q} --resamples {params.resamples:q} --precision {params.precision:q}"
         " --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -260,10 +260,10 @@ rule cka:
         seed=f"--sample-seed={STUDY.analysis.seed}",
         alpha=STUDY.analysis.alpha,
     shell:
-        "{STEP} cka {input.models:q} --system {wildcards.system:q} --seed {wildcards.seed}"
+        "{STEP} cka {input.models:q} --system {wildcards.system:q} --seed {wildcards.seed:q}"
         " --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"
-        " --pretrained {params.pretrained:q} --sentences {params.sentences} {params.seed}"
-        " --alpha {params.alpha} --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
+        " --pretrained {params.pretrained:q} --sentences {params.sentences:q} {params.seed:q}"
+        " --alpha {params.alpha:q} --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule compare_with_baseline:
@@ -299,8 +299,8 @@ rule compare_with_baseline:
     shell:
         "{STEP} compare-with-baseline {params.results:q} --system {wildcards.system:q}"
         " --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"
-        " {params.seeds:q} --beams {params.beams:q} {params.subset}"
-        " --resamples {params.resamples} --settings {params.settings:q} --output {params.folder:q} > {log:q} 2>&1"
+        " {params.seeds:q} --beams {params.beams:q} {params.subset:q}"
+        " --resamples {params.resamples:q} --settings {params.settings:q} --output {params.folder:q} > {log:q} 2>&1"
 
 
 rule finetuning_tables:

@@ -77,7 +77,7 @@ rule translate_hub:
         resume=lambda wildcards: f"{HUB_OUTPUTS}/.resume".format(**wildcards),
     shell:
         "{STEP} translate-hub {input.text:q} --source {wildcards.source:q} {params.models:q} {params.beams:q}"
-        " --settings {params.settings:q} --batch-tokens {resources.batch_tokens} --version {params.version}"
+        " --settings {params.settings:q} --batch-tokens {resources.batch_tokens:q} --version {params.version:q}"
         " --resume {params.resume:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 

@@ -94,7 +94,8 @@ def conversion_memory(wildcards, attempt):
 
 
 def decoding_memory(wildcards, attempt):
-    return weights_memory(hub_sources(wildcards), 2, attempt)
+    """On a CPU, transformers holds the weights a second time, in oneDNN's layout."""
+    return weights_memory(hub_sources(wildcards), 2 if GPUS else 4, attempt)
 
 
 def decoding_minutes(wildcards, attempt):

@@ -49,7 +49,7 @@ rule train:
     shell:
         "{STEP} train --source {input.source_subwords:q} {input.source:q}"
         " --target {input.target_subwords:q} {input.target:q} --language {wildcards.target:q}"
-        " --recipe {params.recipe:q} --seed {wildcards.seed} --version {params.version}"
+        " --recipe {params.recipe:q} --seed {wildcards.seed:q} --version {params.version:q}"
         " --resume {params.folder:q}/.resume --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -74,7 +74,7 @@ rule train_language_model:
         folder=output_folder,
     shell:
         "{STEP} train --target {input:q} --language {wildcards.target:q}"
-        " --recipe {params.recipe:q} --seed {wildcards.seed} --version {params.version}"
+        " --recipe {params.recipe:q} --seed {wildcards.seed:q} --version {params.version:q}"
         " --resume {params.folder:q}/.resume --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -101,7 +101,7 @@ rule translate:
         precision=STUDY.precision,
     shell:
         "{STEP} translate {params.sources:q} --target {wildcards.target:q} --folders {params.folders:q}"
-        " --beam {wildcards.beam} --precision {params.precision:q} --output {output:q}"
+        " --beam {wildcards.beam:q} --precision {params.precision:q} --output {output:q}"
         " {HARDWARE} {threads} > {log:q} 2>&1"
 
 
@@ -141,4 +141,4 @@ rule subword_table:
         version=1,
         requested=STUDY.subwords.vocabulary,
     shell:
-        "{STEP} subword-table {input:q} --requested {params.requested} --output {output:q} > {log:q} 2>&1"
+        "{STEP} subword-table {input:q} --requested {params.requested:q} --output {output:q} > {log:q} 2>&1"

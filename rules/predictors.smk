@@ -29,7 +29,7 @@ rule typology:
         fill=PREDICTORS.uriel_fill,
         grambank=lambda wildcards, input: repeated("--grambank", input.grambank),
     shell:
-        "{STEP} typology {params.directions:q} --uriel-fill {params.fill} {params.grambank:q}"
+        "{STEP} typology {params.directions:q} --uriel-fill {params.fill:q} {params.grambank:q}"
         " --coverage {output.coverage:q} --diversity {output.diversity:q} --pca {output.pca:q}"
         " --output {output.similarity:q} > {log:q} 2>&1"
 

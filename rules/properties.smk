@@ -80,7 +80,7 @@ if STUDY.properties is not None:
                 include={"source", "sha256", "prefer", "window", "terms"}
             ),
         shell:
-            "{STEP} gather-properties {params.options:q} --uriel-fill {params.fill}"
+            "{STEP} gather-properties {params.options:q} --uriel-fill {params.fill:q}"
             " --settings {params.settings:q} --tables {params.tables:q} > {log:q} 2>&1"
 
     rule relate_to_properties:
@@ -101,9 +101,9 @@ if STUDY.properties is not None:
         params:
             version=1,
             tables=subpath(output[0], parent=True),
-            beam=f"--beam {STUDY.analysis.beam}" if STUDY.analysis.beam else "",
+            beam=f"--beam={STUDY.analysis.beam}" if STUDY.analysis.beam else "",
             settings=lambda wildcards: PROPERTIES.analysis_json(),
         shell:
             "{STEP} relate-to-properties --scores {input.scores:q} --primary {input.primary:q}"
-            " --properties {input.properties:q} --genealogy {input.genealogy:q} {params.beam}"
+            " --properties {input.properties:q} --genealogy {input.genealogy:q} {params.beam:q}"
             " --settings {params.settings:q} --tables {params.tables:q} 2> {log:q}"

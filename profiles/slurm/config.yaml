@@ -7,6 +7,7 @@ latency-wait: 60
 keep-going: true
 retries: 3 # each doubles a job's memory and time, and training resumes from its last epoch
 slurm-requeue: true # SLURM restarts a pre-empted job
+slurm-pass-command-as-script: true # or a shell would expand a $ in a path
 slurm-status-command: squeue # the plugin does not understand sacct's "CANCELLED by 123", and waits for ever
 
 default-resources:

@@ -5,10 +5,11 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
-from toy_corpus import tiny_study, write_corpus
+from toy_corpus import sentences, tiny_study, write_corpus
 from whole_runs import jobs, kill_alone, run, running, wait_for
 
 MODEL = "results/toy/models/transformer/seed1/da-sv"
@@ -141,3 +142,28 @@ def test_two_studies_share_one_download_which_was_first_cut_short(tmp_path):
     (entry,) = (tmp_path / "the {cache}/files").glob("[!.]*")
     assert len(requests) == 2 and entry.read_bytes() == content
     assert [link.resolve() for link in tmp_path.glob("*/results/toy/downloads/files/*")] == [entry] * 2
+
+
+def test_a_cut_that_the_server_hides_is_named_and_mended_by_emptying_the_cache(tmp_path):
+    write_corpus(tmp_path / "corpus", ["da", "sv"], 600)
+    content = Path(shutil.make_archive(str(tmp_path / "whole"), "gztar", tmp_path / "corpus")).read_bytes()
+    answers = [content[: len(content) // 2], content]
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()  # with no length, the end of the connection is the end of the file
+            self.wfile.write(answers.pop(0))
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/corpus.tar.gz"
+        remote = study() | {"corpus": study()["corpus"] | {"source": url}}
+        try:
+            assert "corpus.tar.gz is not a folder" in run(tmp_path, remote, "corpus", succeeds=False)
+            shutil.rmtree(tmp_path / "cache")
+            run(tmp_path, remote, "corpus")
+        finally:
+            server.shutdown()
+    splits = [path.read_text() for path in tmp_path.glob("results/toy/corpus/*.da")]
+    assert set("".join(splits).splitlines()) == set(sentences("da", 600))

@@ -17,9 +17,10 @@ from whole_runs import command, run
 
 GPU_RULES = {"train", "train_language_model", "translate", "xmi", "bertscore"}
 MODEL = "results/toy/models/transformer/seed1/da-sv"
+SOURCE = "Åsa's $copy.tar.gz"
 STUDY = tiny_study(
     languages=["da", "sv"],
-    corpus={"format": "costep", "source": "costep.tar.gz", "valid": 20, "test": 20},
+    corpus={"format": "costep", "source": SOURCE, "valid": 20, "test": 20},
     training={"min_epochs": 120, "max_epochs": 120},
 )
 
@@ -64,8 +65,8 @@ def test_only_neural_jobs_ask_for_a_gpu_and_downloads_stay_on_the_login_node(tmp
 def cluster_run(tmp_path_factory):
     """A run refused for want of a GPU, then one on the CPU with a job cancelled and one pre-empted."""
     assert os.geteuid() == 0 and shutil.which("slurmctld"), "This test needs root and SLURM's daemons."
-    folder = tmp_path_factory.mktemp("cluster")
-    write_small_archive(folder / "costep.tar.gz", ["da", "sv"])
+    folder = tmp_path_factory.mktemp("""the "cluster's" $work""")
+    write_small_archive(folder / SOURCE, ["da", "sv"])
     quick = ["--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1]
     whole = shlex.join(command(folder, STUDY, *site_profile(folder), *quick))
     script = f"""

@@ -1,5 +1,6 @@
 """Gaps in Snakemake's SLURM plugin."""
 
+import shlex
 from typing import Any
 
 
@@ -10,6 +11,21 @@ def start_jobs_with(python: str) -> None:
 
     for executor in (plugin.Executor, job_step.Executor):
         executor.get_python_executable = lambda self: python
+    _quote_for_the_shell()
+
+
+def _quote_for_the_shell() -> None:
+    """A job's arguments would be quoted as Python strings, in which a shell expands $ beside an apostrophe."""
+    from snakemake_interface_executor_plugins import utils
+
+    as_python = utils.format_cli_value
+
+    def as_shell(value: Any, quote: bool = False, base64_encode: bool = False) -> str:
+        if isinstance(value, str) and quote and not base64_encode:
+            return shlex.quote(value)
+        return as_python(value, quote, base64_encode)
+
+    utils.format_cli_value = as_shell
 
 
 def resubmit_preempted_jobs() -> None:
