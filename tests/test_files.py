@@ -1,12 +1,15 @@
 import gzip
 
 import pytest
+from xopen import xopen
 
 from mtdifficulty import UserError
 from mtdifficulty.files import (
     folder_aside,
     read_lines,
+    read_numbers,
     read_result,
+    read_table,
     read_text,
     read_translation,
     written_aside,
@@ -38,10 +41,16 @@ def test_a_translation_keeps_its_empty_last_output_and_loses_blank_lines_past_it
         read_translation(tmp_path / "output", tmp_path / "reference")
 
 
-def test_a_truncated_archive_is_an_error_naming_the_file(tmp_path):
-    (tmp_path / "text.gz").write_bytes(gzip.compress(b"a\nb\n" * 99)[:-12])
-    with pytest.raises(UserError, match=r"Cannot read .*text\.gz"):
-        read_lines(tmp_path / "text.gz")
+@pytest.mark.parametrize("ending", ["gz", "bz2", "xz", "zst"])
+def test_a_cut_or_damaged_file_is_an_error_naming_it(tmp_path, ending):
+    path = tmp_path / f"text.{ending}"
+    with xopen(path, "wb", threads=0) as stream:
+        stream.write(b"a\nb\n" * 99)
+    whole = path.read_bytes()
+    for content in (whole[:-12], whole[:4] + b"\xff" * 12 + whole[16:]):
+        path.write_bytes(content)
+        with pytest.raises(UserError, match=f"Cannot read .*text.{ending}"):
+            read_lines(path)
 
 
 @pytest.mark.parametrize("end", ["\n", ""])
@@ -67,6 +76,13 @@ def test_an_endless_compressed_line_is_refused_before_its_end_is_read(tmp_path):
     (tmp_path / "text.gz").write_bytes(gzip.compress(b"a" * 10**6) * 5 + b"not gzip")
     with pytest.raises(UserError, match="line 1: longer than"):
         read_lines(tmp_path / "text.gz")
+
+
+@pytest.mark.parametrize("large", ["1.687,2", "1,687.2"])
+def test_the_number_with_a_thousands_separator_takes_the_blame(tmp_path, large):
+    (tmp_path / "t.csv").write_text(f"name;value\na;35,37\nb;{large}\n")
+    with pytest.raises(UserError, match=f"line 3: the value '{large}' has a thousands separator"):
+        read_numbers(read_table(tmp_path / "t.csv"), "value", tmp_path / "t.csv")
 
 
 def test_the_language_nan_is_not_missing(tmp_path):

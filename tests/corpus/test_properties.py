@@ -5,7 +5,6 @@ import gzip
 import io
 import unicodedata
 from collections import Counter
-from xml.sax.saxutils import escape
 
 import pytest
 from hypothesis import example, given, settings
@@ -23,6 +22,7 @@ from mtdifficulty.corpus.table import read_table
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 LANGUAGES = ["da", "sv"]
+TEXT = invented_text(LANGUAGES, 150, words=100)
 
 # Words that mean something to a parser, and letters of any script.
 WORDS = st.one_of(
@@ -117,18 +117,24 @@ def test_a_session_gives_back_its_speech_whatever_the_markup(turns, seed):
     assert len({turn.id for turn in found}) == len(turns)
 
 
-@seeded
-@given(st.sampled_from(["tar", "tar.gz", "tar.xz"]), st.floats(0, 1), SENTENCES)
-def test_an_archive_that_is_cut_anywhere_never_passes_for_a_smaller_one(folder, ending, share, sentence):
-    archive = folder / f"costep.{ending}"
-    sessions = [f"<session>{escape(sentence) * 100 * day}</session>".encode() for day in (1, 2, 3)]
-    write_members(archive, [(f"2001-01-0{day}.xml", xml) for day, xml in enumerate(sessions, 1)])
-    whole = archive.read_bytes()
-    archive.write_bytes(whole[: int(share * len(whole))])
-    try:
-        assert [session.xml for session in read_sessions(archive)] == sessions
-    except UserError as error:
-        assert share < 1 and "cut short" in str(error)
+@settings(seeded, max_examples=150)
+@given(st.sampled_from(["", ".gz", ".bz2", ".xz"]), st.integers(0, 999), st.booleans())
+def test_an_archive_that_is_cut_or_damaged_anywhere_never_passes_for_another(folder, ending, place, cut):
+    archive = folder / f"corpus.tar{ending}"
+    texts = {code: "\n".join(TEXT[code]).encode() for code in LANGUAGES}
+    for suffix, read in (
+        ("xml", lambda: [session.xml for session in read_sessions(archive)]),
+        ("txt", lambda: rows_of(read_line_files(archive, None))),
+    ):
+        write_members(archive, [(f"{code}.{suffix}", text) for code, text in texts.items()])
+        expected, content = read(), bytearray(archive.read_bytes())
+        position = place * len(content) // 1000
+        content[position] ^= 4
+        archive.write_bytes(content[:position] if cut or not ending else content)  # tar has no checksum
+        try:
+            assert read() == expected
+        except UserError as error:
+            assert f"{archive} is cut short, damaged" in str(error)
 
 
 LINES = st.lists(st.one_of(st.just(""), SENTENCES, st.just("ord " * 300 + ".")), max_size=12)
@@ -142,9 +148,6 @@ def test_links_hold_every_line_once_and_in_order(source, target):
     assert [n for link in links for n in link[0]] == list(range(len(source)))
     assert [n for link in links for n in link[1]] == list(range(len(target)))
     assert all(link in links for link in align_lines(source, target, "builtin", only_sure=True))
-
-
-TEXT = invented_text(LANGUAGES, 150, words=100)
 
 
 @seeded

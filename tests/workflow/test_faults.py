@@ -160,7 +160,7 @@ def test_a_cut_that_the_server_hides_is_named_and_mended_by_emptying_the_cache(t
         url = f"http://127.0.0.1:{server.server_port}/corpus.tar.gz"
         remote = study() | {"corpus": study()["corpus"] | {"source": url}}
         try:
-            assert "corpus.tar.gz is not a folder" in run(tmp_path, remote, "corpus", succeeds=False)
+            assert "corpus.tar.gz is cut short" in run(tmp_path, remote, "corpus", succeeds=False)
             shutil.rmtree(tmp_path / "cache")
             run(tmp_path, remote, "corpus")
         finally:

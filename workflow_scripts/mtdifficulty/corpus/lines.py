@@ -1,16 +1,15 @@
 """A folder of line-aligned files, one a language, with or without ready-made splits."""
 
 import re
-import tarfile
 import tempfile
 import zipfile
-import zlib
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import pandas as pd
 
 from mtdifficulty import UserError
+from mtdifficulty.corpus.archives import check_end, naming_damage, streamed_tar
 from mtdifficulty.corpus.codes import closest, match_languages, names_language
 from mtdifficulty.corpus.rows import SPLIT_NAMES, SPLITS, ParallelText, describe_rows
 from mtdifficulty.corpus.sources import visible_files
@@ -26,19 +25,16 @@ def read_line_files(source: Path, languages: list[str] | None) -> ParallelText:
     if source.is_dir():
         return _read_folder(source, languages)
     with tempfile.TemporaryDirectory() as folder:
-        try:
+        with naming_damage(source, "a folder or archive with a file a language"):
             if zipfile.is_zipfile(source):
                 with zipfile.ZipFile(source) as zipped:
                     zipped.extractall(folder)
             else:
-                with tarfile.open(source) as tar:
+                with streamed_tar(source) as tar:
                     tar.extractall(folder, filter="data")
+                    check_end(tar)
+        try:
             return _read_folder(Path(folder), languages)
-        except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error) as error:
-            cause = str(error).splitlines()[0].rstrip(":")
-            raise UserError(
-                f"{source} is not a folder with a file a language, nor a sound archive of one: {cause}"
-            ) from error
         except UserError as error:
             raise UserError(str(error).replace(folder, str(source))) from error
 

@@ -1,11 +1,12 @@
 """What `mtdifficulty check` prints."""
 
-import tarfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 from mtdifficulty import UserError
+from mtdifficulty.corpus.archives import naming_damage, streamed_tar
 from mtdifficulty.corpus.checks import check
 from mtdifficulty.corpus.costep.sessions import is_session_file, parse_turns, read_sessions
 from mtdifficulty.corpus.prepare import READERS
@@ -21,12 +22,9 @@ def guess_format(source: Path) -> str:
     if ".whl" in endings:
         return "homeassistant"
     if endings & {".tar", ".tgz"}:
-        try:
-            with tarfile.open(source, "r|*") as archive:
-                first = zip(range(_FIRST_MEMBERS), archive, strict=False)
-                return "costep" if any(is_session_file(member.name) for _, member in first) else "lines"
-        except tarfile.TarError as error:
-            raise UserError(f"{source} is cut short, damaged or not a tar archive ({error}).") from error
+        with naming_damage(source), streamed_tar(source) as archive:
+            first = islice(archive, _FIRST_MEMBERS)
+            return "costep" if any(is_session_file(member.name) for member in first) else "lines"
     return "costep" if ".xml" in endings else "lines" if ".zip" in endings else "table"
 
 

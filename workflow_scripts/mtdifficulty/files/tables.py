@@ -114,6 +114,11 @@ def read_numbers(table: pd.DataFrame, column: str, path: Path) -> pd.Series:
     import pandas as pd
 
     cells = table[column].str.replace("−", "-").str.lower()
+    if (both := cells.str.fullmatch(r"[+-]?\d{1,3}((\.\d{3})+,|(,\d{3})+\.)\d+")).any():
+        raise UserError(
+            f"{path}, line {both.idxmax()}: the {column} '{cells[both].iloc[0]}' has a thousands separator. "
+            "Save the numbers without thousands separators."
+        )
     grouped = cells.str.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
     if table.attrs.get("delimiter", ",") != "," and grouped.any():
         others = cells[~grouped & cells.str.contains(r"\d")]

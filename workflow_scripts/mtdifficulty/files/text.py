@@ -1,9 +1,7 @@
 """Reading text as people save it, within limits on the length of a line."""
 
-import lzma
 import re
 import unicodedata
-import zlib
 from pathlib import Path
 from typing import IO
 
@@ -44,7 +42,9 @@ def read_text(path: Path) -> str:
     try:
         with xopen(path, "rb", threads=0) as stream:
             data = _read_bounded(stream, path)
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except UserError:
+        raise
+    except Exception as error:  # each decompressor has an error class of its own
         raise UserError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
     try:
         text = data.decode("utf-8")

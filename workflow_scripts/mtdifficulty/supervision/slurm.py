@@ -15,7 +15,7 @@ def start_jobs_with(python: str) -> None:
 
 
 def _quote_for_the_shell() -> None:
-    """A job's arguments would be quoted as Python strings, in which a shell expands $ beside an apostrophe."""
+    """Snakemake quotes a job's arguments as Python does, so a shell expands a $ beside an apostrophe."""
     from snakemake_interface_executor_plugins import utils
 
     as_python = utils.format_cli_value

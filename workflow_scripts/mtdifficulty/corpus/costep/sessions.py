@@ -1,19 +1,16 @@
 """Reading CoStEP's session files, from an archive or a folder."""
 
-import lzma
 import re
-import tarfile
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from lxml import etree
-from xopen import xopen
 
 from mtdifficulty import UserError
+from mtdifficulty.corpus.archives import check_end, naming_damage, streamed_tar
 from mtdifficulty.corpus.codes import as_in_study, is_language
 from mtdifficulty.corpus.sources import visible_files
 from mtdifficulty.files import LONGEST_LINE, clean_sentence
@@ -72,28 +69,15 @@ def _from_files(source: Path) -> Iterator[Session]:
 
 def _from_tar(archive: Path) -> Iterator[Session]:
     """Streamed, and never unpacked: no member's name is ever used as a path."""
-    place = str(archive)
-    try:
-        with (
-            xopen(archive, "rb", threads=0) as stream,
-            tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16) as tar,
-        ):
-            for member in tar:
-                if is_session_file(member.name):
-                    place = f"{archive}: {member.name}"
-                    if not member.isfile() or not (content := tar.extractfile(member)):
-                        raise UserError(f"{place} is a link or a device, not a file.")
-                    _check_file_size(member.size, place)
-                    yield Session(PurePosixPath(member.name).stem, place, content.read())
-            # tarfile takes a missing or damaged header for the end, where only zeros may follow.
-            # Reading on also reaches the compression's checksum.
-            rest = iter(partial(tar.fileobj.read, 1 << 20), b"")
-            if {any(block) for block in rest} != {False}:
-                raise tarfile.ReadError("no proper end")
-    except (tarfile.TarError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-        raise UserError(
-            f"{place}: the archive is cut short, damaged or not a tar archive ({error})."
-        ) from error
+    with naming_damage(archive), streamed_tar(archive) as tar:
+        for member in tar:
+            if is_session_file(member.name):
+                place = f"{archive}: {member.name}"
+                if not member.isfile() or not (content := tar.extractfile(member)):
+                    raise UserError(f"{place} is a link or a device, not a file.")
+                _check_file_size(member.size, place)
+                yield Session(PurePosixPath(member.name).stem, place, content.read())
+        check_end(tar)
 
 
 def parse_turns(session: Session, languages: tuple[str, ...] | None) -> Iterator[Turn]:
