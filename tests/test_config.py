@@ -74,6 +74,11 @@ def test_norwegian_is_not_false_and_sources_narrow_the_directions():
     assert study("{languages: [da, no, sv], sources: [no]}").directions == [("no", "da"), ("no", "sv")]
 
 
+def test_a_pooled_language_counts_once_however_it_is_spelled():
+    corpus = study("{name: a, corpus: {format: lines, source: x, pool: [dan_Latn, pt-BR]}}").corpus
+    assert corpus.row_languages(["pt", "da"]) == ["da", "pt", "pt-BR"]
+
+
 def test_training_reaches_the_late_epoch_and_an_earlier_one_changes_no_recipe():
     assert study("scoring: {late_epoch: 30}").recipe("transformer").training.min_epochs == 30
     assert study("scoring: {late_epoch: 20}").recipe("transformer") == load_study().recipe("transformer")

@@ -1,17 +1,17 @@
 """Where the corpus comes from and how it is split."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from mtdifficulty import languages
-from mtdifficulty.config.section import Count, LanguageCode, Natural, Section, Text
+from mtdifficulty.config.section import Count, LanguageCode, Natural, Section, Sha256, Text
 
 
 class Corpus(Section):
     format: Literal["costep", "lines", "table", "homeassistant"]
     source: Text
-    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
+    sha256: Sha256 | None = None
     valid: Count | None = None
     test: Count | None = None
     # Languages that every row must have besides the study's, so that adding one of them changes no row.
@@ -59,8 +59,7 @@ class Corpus(Section):
 
 
 def _variety(code: str) -> tuple[str | None, ...]:
-    language = languages.lookup(code)
-    return language.iso3, language.script, language.region, language.glottocode
+    return languages.lookup(code).identity
 
 
 class Preparation(Section):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from mtdifficulty.config.section import Count, LanguageCode, Section, Text, nearest, require_among
+from mtdifficulty.config.section import Count, LanguageCode, Section, Sha256, Text, nearest, require_among
 
 if TYPE_CHECKING:
     from mtdifficulty.config.study import Study
@@ -59,7 +59,7 @@ class PropertyAnalysis(Section):
 
 class Properties(PropertyAnalysis):
     source: Text | None = None  # "released", a path or a URL
-    sha256: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
+    sha256: Sha256 | None = None
     treebanks: dict[LanguageCode, Text] = Field(default_factory=dict)
     prefer: Literal["table", "computed"] = "table"
     window: Annotated[Count, Field(ge=2)] = 500

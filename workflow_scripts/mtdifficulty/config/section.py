@@ -33,6 +33,7 @@ Natural = Annotated[int, BeforeValidator(_not_boolean), Field(ge=0, lt=2**31)]
 Positive = Annotated[float, BeforeValidator(_not_boolean), Field(gt=0)]
 Share = Annotated[float, BeforeValidator(_not_boolean), Field(ge=0, lt=1)]
 Text = Annotated[str, Field(min_length=1)]
+Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 # Names become folders, so they cannot leave results/.
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)]
 
