@@ -78,6 +78,8 @@ if workflow.remote_exec:
 
 with plain_errors():
     record.read_record(SETTINGS)
+    if workflow.is_main_process:
+        downloads.remove_dead_links(Path(LINKS))
     # With a finished study from elsewhere there is nothing to be done, so onstart would not get to check.
     if workflow.is_main_process and Path(OUT, "report.html").exists() and not sole_run.has_run_here(STUDY):
         record.require_same_settings(STUDY, SETTINGS)

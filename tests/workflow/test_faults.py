@@ -144,10 +144,10 @@ def test_two_studies_share_one_download_which_was_first_cut_short(tmp_path):
     assert [link.resolve() for link in tmp_path.glob("*/results/toy/downloads/files/*")] == [entry] * 2
 
 
-def test_a_cut_that_the_server_hides_is_named_and_mended_by_emptying_the_cache(tmp_path):
+def test_emptying_the_cache_mends_a_cut_that_the_server_hid_and_costs_no_result(tmp_path):
     write_corpus(tmp_path / "corpus", ["da", "sv"], 600)
     content = Path(shutil.make_archive(str(tmp_path / "whole"), "gztar", tmp_path / "corpus")).read_bytes()
-    answers = [content[: len(content) // 2], content]
+    answers = [content[: len(content) // 2], content, content]
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -162,7 +162,10 @@ def test_a_cut_that_the_server_hides_is_named_and_mended_by_emptying_the_cache(t
         try:
             assert "corpus.tar.gz is cut short" in run(tmp_path, remote, "corpus", succeeds=False)
             shutil.rmtree(tmp_path / "cache")
-            run(tmp_path, remote, "corpus")
+            run(tmp_path, remote, "results/toy/subwords/da.model")
+            shutil.rmtree(tmp_path / "cache")  # now under finished results
+            again = jobs(run(tmp_path, remote, "corpus", "downloads", "results/toy/subwords/da.model"))
+            assert "download" in again and "subwords" not in again
         finally:
             server.shutdown()
     splits = [path.read_text() for path in tmp_path.glob("results/toy/corpus/*.da")]

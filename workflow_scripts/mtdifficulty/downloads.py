@@ -70,6 +70,13 @@ def link_to_cache(link: Path, entry: Path, command: Sequence[str]) -> int:
     return 0
 
 
+def remove_dead_links(folder: Path) -> None:
+    """As after emptying the cache, or moving a study. Snakemake plans round a missing file, but not these."""
+    for link in list(folder.rglob("*")):
+        if not link.exists():
+            link.unlink(missing_ok=True)
+
+
 def download(source: str, sha256: str | None, destination: Path) -> None:
     with written_aside(destination) as aside:
         (_fetch_wheel if source.startswith(_WHEEL) else _fetch_url)(source, aside)
