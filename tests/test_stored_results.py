@@ -1,0 +1,80 @@
+"""Results that were stored in each format still open. Add a folder for a new format, and edit none."""
+
+import json
+import shutil
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mtdifficulty.config import load_study
+from mtdifficulty.config.record import FORMAT_VERSION, read_record, require_same_settings
+from mtdifficulty.difficulty.tables import gather_scores
+from mtdifficulty.files import read_lines, read_result
+from toy_corpus import tiny_study, write_corpus
+from whole_runs import run
+
+STORED = Path(__file__).with_name("stored_results")
+RUN = "transformer/seed1/beam2"
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def stored(request):
+    return STORED / f"format-{request.param}"
+
+
+def stored_study(stored):
+    return load_study(read_record(stored / "settings.json") | {"name": "toy"})
+
+
+def test_stored_settings_are_a_study(stored):
+    assert (study := stored_study(stored)).directions == [("da", "sv")]
+    require_same_settings(study, stored / "settings.json")
+
+
+def test_a_stored_model_translates_as_it_did(stored, cli, tmp_path):
+    folders = [stored / name for name in ("corpus", "subwords", "models/transformer/seed1")]
+    options = ["--beam", 2, "--precision", "fp32", "--device", "cpu", "--output", tmp_path / "sv"]
+    assert cli("step", "translate", "da", "--target", "sv", "--folders", *folders, *options).exit_code == 0
+    before = stored / "translations" / RUN / "sv"
+    assert read_lines(tmp_path / "sv/da.txt") == read_lines(before / "da.txt")
+    pd.testing.assert_frame_equal(
+        read_result(tmp_path / "sv/da.csv"), read_result(before / "da.csv"), atol=1e-3
+    )
+
+
+def test_a_stored_jobs_scores_are_gathered_as_they_were(stored, cli, tmp_path):
+    inputs = [stored / "scores" / RUN / "surface/sv", "--root", stored / "scores"]
+    inputs += ["--epochs", stored / "tables/epochs.csv"]
+    outputs = [tmp_path / name for name in ("scores.csv", "sentences.csv", "resamples.csv")]
+    settings = stored_study(stored).scoring.model_dump_json()
+    assert cli("step", "score-tables", *inputs, "--settings", settings, "--output", *outputs).exit_code == 0
+    before = read_result(stored / "tables/scores.csv").query("system == 'transformer'")
+    assert (
+        read_result(outputs[0])[["metric", "value"]].values.tolist()
+        == before[["metric", "value"]].values.tolist()
+    )
+    assert [read_result(path)["chrf"].count() for path in outputs[1:]] == [10, 100]
+
+
+def test_stored_arrays_are_never_unpickled(stored, tmp_path):
+    job = shutil.copytree(stored / "scores" / RUN / "surface/sv", tmp_path / RUN / "surface/sv")
+    np.savez(job / "sentences.npz", **{"da sv chrf": np.array([Fraction(1, 2)], object)})
+    epochs, outputs = read_result(stored / "tables/epochs.csv"), [tmp_path / name for name in "abc"]
+    with pytest.raises(ValueError, match="allow_pickle=False"):
+        gather_scores([job], tmp_path, epochs, stored_study(stored).scoring, outputs)
+
+
+def test_results_of_a_later_format_are_refused_and_left_alone(tmp_path):
+    write_corpus(tmp_path / "corpus", ["da", "sv", "fi"], 100)
+    results = shutil.copytree(STORED / f"format-{FORMAT_VERSION}", tmp_path / "results/toy")
+    (results / "settings.json").write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
+
+    def files():
+        return {path: path.read_bytes() for path in results.rglob("*") if path.is_file()}
+
+    before, printed = files(), run(tmp_path, tiny_study(), "corpus", succeeds=False)
+    assert f"have the format {FORMAT_VERSION + 1}" in printed and "Traceback" not in printed
+    assert files() == before
