@@ -30,7 +30,8 @@ def stored_study(stored):
 
 
 def test_stored_settings_are_a_study(stored):
-    assert (study := stored_study(stored)).directions == [("da", "sv")]
+    study = stored_study(stored)
+    assert study.directions == [("da", "sv")]
     require_same_settings(study, stored / "settings.json")
 
 
