@@ -53,6 +53,7 @@ _ARGUMENTS: dict[str, list[object]] = {
     "correlate": [WORKFLOW / "reference" / f"ploeger-{name}.csv" for name in ("scores", "similarity")],
     "indicators": ["en.conllu"],
     "init": [],
+    "plan": [],
     "run": ["--dry-run", "--quiet", "all"],
     "score": ["corpus/sv.txt", "--reference", "corpus/da.txt"],
     "similarity": ["da", "nl", "en", "fi", "fr", "it", "sv", "pt"],
