@@ -11,6 +11,7 @@ import yaml
 
 from fairseq_setup import conda_options, word_for_word
 from mtdifficulty import WORKFLOW
+from mtdifficulty.config import load_study
 from mtdifficulty.files import read_lines, read_result, write_lines
 
 STUDY = {
@@ -50,8 +51,8 @@ def folder(tmp_path):
 
 def test_the_papers_tools_plan_56_fairseq_jobs(folder):
     papers = yaml.safe_load((WORKFLOW / "configs" / "paper-tools.yaml").read_text())
-    defaults = yaml.safe_load((WORKFLOW / "config.yaml").read_text())
-    assert (papers["languages"], papers["corpus"]) == (defaults["languages"], defaults["corpus"])
+    study, default = load_study(papers), load_study()
+    assert (study.languages, study.corpus) == (default.languages, default.corpus)
     jobs = planned(run(folder, "--dry-run", targets=None, **papers))
     assert (jobs["train_fairseq"], jobs["translate_fairseq"], jobs["tag_with_trankit"]) == ("56", "8", "8")
     assert "train" not in jobs
