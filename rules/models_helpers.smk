@@ -3,7 +3,7 @@ BUILTIN_SYSTEMS = [name for name in TRAINED_SYSTEMS if STUDY.systems[name].engin
 MODELS = f"{OUT}/models/{{system}}/seed{{seed}}"
 RUN_FILES = ["model.safetensors", "epochs.csv", "summary.json"]
 # Raise these when a change of code changes trained models, or their translations.
-TRAINING_VERSION = 2
+TRAINING_VERSION = 3
 DECODING_VERSION = 2
 
 GPUS = 0 if STUDY.device == "cpu" else 1

@@ -65,6 +65,18 @@ def test_packed_rows_give_the_loss_and_gradients_of_padded_ones(source_vocabular
     assert 0 < (gradients - expected[1]).norm() < 0.1 * expected[1].norm()
 
 
+@pytest.mark.parametrize("norm", ["pre", "post"])
+def test_in_bf16_every_parameter_keeps_its_gradient_over_a_large_batch(norm):
+    model = random_model((30, 30), norm=norm)
+    (batch,) = make_batches(*(random_sentences(400, 20, 30, seed) for seed in (1, 2)), 9999, CPU.device)
+    sizes = [parameter.numel() for parameter in model.parameters()]
+    exact, rough = (loss_and_gradients(model, batch, Hardware(CPU.device, bf16))[1] for bf16 in (False, True))
+    errors = [
+        float((a - b).norm() / a.norm()) for a, b in zip(exact.split(sizes), rough.split(sizes), strict=True)
+    ]
+    assert len(batch.labels) > 4000 and max(errors) < 0.05
+
+
 @pytest.mark.parametrize("beam", [1, 4])
 def test_long_searches_that_end_at_different_times_score_as_teacher_forcing_does(beam):
     model, sources = random_model((30, 2000)), random_sentences(45, 12, 30, 3)

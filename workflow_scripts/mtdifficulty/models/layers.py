@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -36,6 +36,32 @@ class Dropout(nn.Module):
         kept = torch.from_numpy((draws >= round(self.rate * 2**16)).view(np.uint8)).view(states.shape)
         residual = states.new_zeros(states.size(1)) if residual is None else residual
         return torch.addcmul(residual, states, kept.to(states.dtype), value=1 / (1 - self.rate))
+
+
+class _NormInBf16(torch.autograd.Function):
+    """On the CPU, PyTorch adds up the parameters' gradients in bf16, and loses most of a large batch's."""
+
+    @staticmethod
+    def forward(ctx: Any, states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:
+        output, *statistics = torch.native_layer_norm(states, weight.shape, weight, bias, epsilon)
+        ctx.save_for_backward(states, *statistics, weight, bias)
+        ctx.epsilon = epsilon
+        return output
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        states, *saved = ctx.saved_tensors
+        width, wanted = states.shape[1:], [True, False, False]
+        of_states = torch.ops.aten.native_layer_norm_backward(gradient, states, width, *saved, wanted)[0]
+        normalised = torch.layer_norm(states, width, eps=ctx.epsilon)
+        return of_states, normalised.mul_(gradient).sum(0), gradient.sum(0), None
+
+
+class LayerNorm(nn.LayerNorm):
+    def forward(self, states: Tensor) -> Tensor:
+        if states.is_cpu and states.dtype == torch.bfloat16 and torch.is_grad_enabled():
+            return _NormInBf16.apply(states, self.weight, self.bias, self.eps)
+        return super().forward(states)
 
 
 class Projections(Linear):
@@ -76,14 +102,14 @@ class Layer(nn.Module):
         self.dropout = Dropout(settings.dropout)
         self.self_projections = Projections(width, 3)
         self.self_attention = Attention(width)
-        self.self_norm = nn.LayerNorm(width)
+        self.self_norm = LayerNorm(width)
         if reads_source:
             self.source_query = Projections(width, 1)
             self.source_projections = Projections(width, 2)
             self.source_attention = Attention(width)
-            self.source_norm = nn.LayerNorm(width)
+            self.source_norm = LayerNorm(width)
         self.feed_forward = FeedForward(width, settings.feed_forward)
-        self.feed_forward_norm = nn.LayerNorm(width)
+        self.feed_forward_norm = LayerNorm(width)
 
     def forward(self, states: Tensor, to_self: Attend, to_source: Attend | None = None) -> Tensor:
         """States are [rows, width]. Which rows see which is up to the two functions."""

@@ -14,7 +14,7 @@ from torch.nn import functional
 from mtdifficulty.models.attention import Padded, arrange, attend
 from mtdifficulty.models.batches import Batch
 from mtdifficulty.models.decoder_state import DecoderState, Source
-from mtdifficulty.models.layers import Attend, Dropout, Layer
+from mtdifficulty.models.layers import Attend, Dropout, Layer, LayerNorm
 from mtdifficulty.models.products import linear, working_type
 from mtdifficulty.models.subwords import PAD
 
@@ -40,7 +40,7 @@ class Stack(nn.Module):
         self.embeddings.detach()[PAD] = 0
         self.dropout = Dropout(settings.dropout)
         self.layers = nn.ModuleList(Layer(settings, reads_source) for _ in range(layers))
-        self.norm = nn.LayerNorm(settings.width) if settings.norm == "pre" else nn.Identity()
+        self.norm = LayerNorm(settings.width) if settings.norm == "pre" else nn.Identity()
 
 
 def _self_attention(rows: Padded, mask: Tensor, projections: Tensor) -> Tensor:
@@ -103,9 +103,8 @@ class Transformer(nn.Module):
         """`end` is beyond all `places`."""
         width = self.settings.width
         positions = sinusoids(1024 * (end // 1024 + 1), width, tokens.device).index_select(0, places)
-        return torch.add(
-            positions, functional.embedding(tokens, stack.embeddings, PAD), alpha=math.sqrt(width)
-        )
+        # In two steps, so that it rounds as in fairseq.
+        return functional.embedding(tokens, stack.embeddings, PAD).mul_(math.sqrt(width)).add_(positions)
 
     def _input(self, stack: Stack, tokens: Tensor, places: Tensor, end: int) -> Tensor:
         states = self._embed(stack, tokens, places, end)
