@@ -50,6 +50,7 @@ SCORE_PARTS = []  # gathered into scores.csv
 MORE_RUNS = []  # folders of trained models, gathered into epochs.csv and training.csv
 REPORT_TABLES = []  # each is results["<name>"] in the report's sections
 REMOTE_SOURCES = {}
+LEAVE_NO_RESULTS = ["measure_costs", "estimate"]
 
 
 def one_of(values):
@@ -80,8 +81,8 @@ with plain_errors():
     record.read_record(SETTINGS)
     if workflow.is_main_process:
         downloads.remove_dead_links(Path(LINKS))
-    # With a finished study from elsewhere there is nothing to be done, so onstart would not get to check.
-    if workflow.is_main_process and Path(OUT, "report.html").exists() and not sole_run.has_run_here(STUDY):
+    # With results from elsewhere there may be nothing to be done, so onstart would not get to check.
+    if workflow.is_main_process and not record.is_tracked(SETTINGS):
         record.require_same_settings(STUDY, SETTINGS)
 
 
@@ -91,7 +92,8 @@ onstart:
             if any(map(is_kept_unrecorded, workflow.dag.jobs)):
                 record.require_same_settings(STUDY, SETTINGS)
             sole_run.begin_run(STUDY, Path(OUT))
-            record.write_record(STUDY, SETTINGS)
+            if any(job.rule.name not in LEAVE_NO_RESULTS for job in workflow.dag.needrun_jobs()):
+                record.begin_record(STUDY, SETTINGS)
         snakemake_gaps.forget_forced_models(workflow)
         snakemake_gaps.read_each_input_once()
         if workflow.non_local_exec:

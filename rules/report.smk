@@ -38,4 +38,4 @@ rule write_report:
 
 
 onsuccess:
-    report_summary()
+    conclude_study()

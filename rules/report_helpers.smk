@@ -13,7 +13,8 @@ def example_translations():
     return [translation_folder(run, target) for run in runs[:1] for target in targets[:3]]
 
 
-def report_summary():
-    """Prints the findings if this run asked for the report. It has succeeded, so they are current."""
+def conclude_study():
+    """If this run asked for the report. It has succeeded, so all results are current."""
     if any(job.rule.name == "write_report" for job in workflow.dag.jobs) and Path(FINDINGS).exists():
+        record.settle_record(SETTINGS, all(map(workflow.persistence.has_metadata, workflow.dag.jobs)))
         print(f"\n{Path(FINDINGS).read_text(encoding='utf-8')}\nThe report: {Path(PAGE).resolve()}")

@@ -127,11 +127,21 @@ def test_a_deleted_corpus_file_is_made_again_before_anything_reads_it(copied):
 
 def test_results_moved_without_snakemakes_records_are_not_reused_under_other_settings(copied):
     shutil.rmtree(copied / ".snakemake")
-    (copied / "results/toy/report.html").unlink()
+    (copied / "results/toy/tables/subwords.csv").unlink()
+    run(
+        copied, study(), "results/toy/tables/subwords.csv"
+    )  # which makes Snakemake know no more of the others
     changed = study(training={"learning_rate": 0.02})
-    assert "other settings for training" in run(copied, changed, succeeds=False)
-    run(copied, study(), "--touch", "--forceall", "scores")
+    assert "other settings for training" in run(copied, changed, "scores", succeeds=False)
+    run(copied, study(), "--touch", "--forceall")
     assert jobs(run(copied, changed, "--dry-run"))["train"] == 6
+
+
+def test_moved_results_are_refused_where_a_change_had_reached_only_some(copied):
+    changed = study(training={"learning_rate": 0.02})
+    run(copied, changed, "--force", "results/toy/tables/subwords.csv")
+    shutil.rmtree(copied / ".snakemake")
+    assert "from before a change of systems, training" in run(copied, changed, succeeds=False)
 
 
 def test_a_corpus_saved_again_retrains_nothing_and_an_edited_one_retrains_its_directions(copied):

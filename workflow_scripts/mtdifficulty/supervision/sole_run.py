@@ -25,10 +25,6 @@ def _folder(study: Study) -> Path:
     return Path(".snakemake", "studies", study.name).absolute()
 
 
-def has_run_here(study: Study) -> bool:
-    return _folder(study).exists()
-
-
 def begin_run(study: Study, results: Path) -> None:
     folder = _folder(study)
     folder.mkdir(parents=True, exist_ok=True)
