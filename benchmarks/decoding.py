@@ -18,6 +18,7 @@ from mtdifficulty.models.transformer import Transformer
 
 BEAM = 5
 _LEAST_SAME = 0.97  # of outputs in fp32; rounding decides near ties
+_LEAST_AS_CONVERTED = 0.9  # CTranslate2 treats ended hypotheses a little differently
 _SCORE_TOLERANCE = 0.01  # relative, of the mean log-probability a subword in bf16
 
 
@@ -47,10 +48,13 @@ def compare(model: Transformer, sources: Sentences, limit: LengthLimit, threads:
         import ctranslate2_peer
 
         outputs, converted = ctranslate2_peer.timed_search(model, sources, BEAM, limit, threads)
+        same = _same(exact, outputs)
         notes.append(
             f"CTranslate2 takes {converted:.2f} s ({converted / seconds:.2f}x; {converted / in_fp32:.2f}x "
-            f"our fp32), with {_same(exact, outputs):.1%} of outputs the same"
+            f"our fp32), with {same:.1%} of outputs the same"
         )
+        if same < _LEAST_AS_CONVERTED:
+            raise SystemExit(f"The searches disagree: {notes[-1]}.")
     return Timing("fairseq-generate", seconds, theirs, "; ".join(notes), in_fp32)
 
 

@@ -25,7 +25,7 @@ from mtdifficulty import UserError
 from mtdifficulty.models.batches import make_batches
 from mtdifficulty.models.beam_search import LengthLimit, translate
 from mtdifficulty.models.hardware import Hardware, set_up
-from mtdifficulty.models.loss import smoothed_loss
+from mtdifficulty.models.loss import sentence_bits, smoothed_loss
 from mtdifficulty.models.subwords import Vocabulary, train_subwords
 from mtdifficulty.models.training import Trainer
 from mtdifficulty.models.transformer import Transformer
@@ -61,6 +61,7 @@ QUICK = {
     "batch_tokens": 400,
     "max_epochs": 4,
 }
+SIZES = [8000, 8000]
 STUDY_SUBWORDS = 7e9  # target subwords trained on in the paper's study: 2 million updates
 CPU = Hardware(torch.device("cpu"), bf16=False)
 
@@ -111,46 +112,65 @@ def check(hardware: Hardware) -> dict[str, bool]:
     def outputs(model: Transformer, where: Hardware) -> list[str]:
         return vocabularies[1].decode([one.tokens for one in translate(model, held_out[0], 5, where)])
 
-    def gradient(model: Transformer, where: Hardware) -> torch.Tensor:
-        # Against the wrong targets, so that the gradient is far from zero.
-        batch = make_batches(held_out[0], held_out[1][::-1], 4000, where.device)[0]
-        with where.autocast():
-            logits = model(batch)
-        parts = torch.autograd.grad(smoothed_loss(logits, batch.labels, 0.2), list(model.parameters()))
-        return torch.cat([part.flatten() for part in parts]).cpu()
+    def bits(model: Transformer, where: Hardware) -> torch.Tensor:
+        return sentence_bits(model, make_batches(held_out[0], held_out[1][::-1], 400, where.device))
 
-    expected = gradient(on_cpu, CPU)
-    exact, rough = (float((gradient(model, h) - expected).norm() / expected.norm()) for h in (fp32, hardware))
+    bits_error = float((bits(model, fp32) / bits(on_cpu, CPU) - 1).abs().max())
     same = sum(a == b for a, b in zip(outputs(model, fp32), outputs(on_cpu, CPU), strict=True))
     chrf = corpus_chrf(outputs(model, hardware), [text[1][:200]]).score
     return {
         f"it learns a generated task, to chrF {chrf:.1f}": chrf > 80,
         "the same seed gives the same weights": all(map(torch.equal, *(one.parameters() for one in models))),
-        f"in fp32 its gradient is within {exact:.1e} of the CPU's": exact < 1e-4,
-        f"in {hardware.precision}, within {rough:.1e}": rough < 0.1,
+        f"each sentence's cross-entropy is within {bits_error:.1e} of the CPU's": bits_error < 1e-3,
         f"in fp32 {same} of 200 searches end as on the CPU": same >= 198,
     }
 
 
-def measure(text: list[list[str]], hardware: Hardware) -> None:
-    sides = [learn_subwords(side, 8000).encode(side) for side in text]
-    trainer = new_trainer(sides, [8000, 8000], {}, {}, hardware)
-    trainer.run_epoch(1)
+def check_gradients(sides: list, hardware: Hardware) -> dict[str, bool]:
+    """Of the paper's model on one full batch. Each parameter is held to the CPU's by itself."""
+
+    def gradients(where: Hardware) -> list[torch.Tensor]:
+        trainer = new_trainer(sides, SIZES, {"dropout": 0}, {}, where)
+        batch = max(trainer.batches, key=lambda batch: len(batch.labels))
+        with where.autocast():
+            logits = trainer.model(batch)
+        loss = smoothed_loss(logits, batch.labels, TRAINING["label_smoothing"])
+        return [part.cpu() for part in torch.autograd.grad(loss, list(trainer.model.parameters()))]
+
+    expected, checks = gradients(CPU), {}
+    for where, most in (Hardware(hardware.device, bf16=False), 0.01), (hardware, 0.2):
+        pairs = zip(gradients(where), expected, strict=True)
+        error = float(torch.stack([(ours - exact).norm() / exact.norm() for ours, exact in pairs]).max())
+        checks[f"in {where.precision} every gradient is within {error:.1e} of the CPU's"] = error < most
+    return checks
+
+
+def require(checks: dict[str, bool]) -> None:
+    for claim, holds in checks.items():
+        print("passed:" if holds else "FAILED:", claim)
+    if not all(checks.values()):
+        sys.exit(1)
+
+
+def measure(sides: list, hardware: Hardware) -> None:
+    trainer = new_trainer(sides, SIZES, {}, {}, hardware)
+    first = trainer.run_epoch(1)
     if on_gpu := hardware.device.type == "cuda":
         torch.cuda.set_sync_debug_mode("warn")
-    with warnings.catch_warnings(record=True) as waits:
+    with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         started = time.perf_counter()
-        trainer.run_epoch(2)  # which ends by waiting for its loss
+        second = trainer.run_epoch(2)  # which ends by waiting for its loss
         seconds = time.perf_counter() - started
+    require({f"the paper's model learns, from {first:.2f} to {second:.2f} bits": second < first})
     rate = sum(map(len, sides[1])) / seconds
     print(f"Training: {rate:,.0f} target subwords a second, in {len(trainer.batches)} updates.")
     print(f"The paper's study would train for {STUDY_SUBWORDS / rate / 3600:,.1f} hours.")
     if on_gpu:
         torch.cuda.set_sync_debug_mode("default")
-        print(
-            f"The host waited {len(waits)} times; {torch.cuda.max_memory_allocated() / 1e9:.1f} GB at most."
-        )
+        print(f"It held {torch.cuda.max_memory_allocated() / 1e9:.1f} GB at most.")
+        waits = sum("synchroniz" in str(warning.message) for warning in caught)
+        require({f"the host waited {waits} times in an epoch": waits <= 1})
     started, sources = time.perf_counter(), sides[0][:1600]
     translate(trainer.model, sources, 5, hardware, LengthLimit(ratio=1, extra=0))
     print(f"Beam 5: {len(sources) / (time.perf_counter() - started):,.1f} sentences a second.")
@@ -168,13 +188,12 @@ def main() -> None:
         sys.exit(str(error))
     name = torch.cuda.get_device_name() if options.device == "cuda" else "The CPU"
     print(f"{name}, PyTorch {torch.__version__}, {hardware.precision}.")
-    checks = check(hardware)
-    for claim, holds in checks.items():
-        print("passed:" if holds else "FAILED:", claim)
-    if not all(checks.values()):
-        sys.exit(1)
+    require(check(hardware))
     files = [path.read_text("utf-8-sig").strip().split("\n")[: options.rows] for path in options.text or ()]
-    measure(files or generated_text(options.rows, 10_000, 25), hardware)
+    text = files or generated_text(options.rows, 10_000, 25)
+    sides = [learn_subwords(side, size).encode(side) for side, size in zip(text, SIZES, strict=True)]
+    require(check_gradients(sides, hardware))
+    measure(sides, hardware)
 
 
 if __name__ == "__main__":

@@ -26,8 +26,9 @@ from mtdifficulty.models.training import Trainer
 from mtdifficulty.models.transformer import Transformer
 
 SEEDS = [1, 2, 3]
+PAPER = "the paper's Adam"
 RECIPES = {
-    "the paper's Adam": (direction.SMALL, {}),
+    PAPER: (direction.SMALL, {}),
     "Adam at a high rate": (direction.QUICK_MODEL, direction.QUICK_TRAINING),
     "Muon": (direction.QUICK_MODEL, direction.MUON_TRAINING),
 }
@@ -77,10 +78,14 @@ def main(files: tuple[Path, Path], epochs: int) -> None:
     if loss > spread:
         raise SystemExit("bf16 costs quality.")
 
+    *_, (_, slow, goal) = train(data, PAPER, epochs, 20)
     for name in ("Adam at a high rate", "Muon"):
-        for length in (1, 2, 4, 8):  # a schedule that ends at zero needs a run for each length
-            next(train(data, name, length, length))
-    list(train(data, "the paper's Adam", epochs, 20))
+        # A schedule that ends at zero needs a run for each length.
+        runs = [next(train(data, name, length, length)) for length in (1, 2, 3, 4, 6)]
+        if enough := [seconds for _, seconds, chrf in runs if chrf >= goal]:
+            click.echo(f"{name} reaches chrF {goal:.1f} in {enough[0]:.0f} s; {PAPER} takes {slow:.0f} s.")
+        else:
+            click.echo(f"{name} does not reach chrF {goal:.1f}, which {PAPER} does in {slow:.0f} s.")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ A case is a module of benchmarks/cases/ with `run(threads) -> Timing`. The rows 
 """
 
 import importlib
+import os
 import pkgutil
 from dataclasses import astuple, fields
 from pathlib import Path
@@ -24,6 +25,8 @@ COLUMNS = ["case", *(field.name for field in fields(Timing)), "threads"]
 @click.option("--threads", type=click.IntRange(1), default=1, show_default=True)
 @click.option("--output", type=click.Path(path_type=Path), default="results/benchmarks/speed.csv")
 def main(cases: tuple[str, ...], threads: int, output: Path) -> None:
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # they would hold fairseq to slower kernels
+        os.environ.pop(name, None)
     earlier = read_result(output).reindex(columns=COLUMNS).fillna("").to_numpy() if output.exists() else []
     rows = {row[0]: row for row in earlier}
     for case in cases or CASES:

@@ -29,8 +29,7 @@ class Timing:
         return f"{ours}; {self.peer} {peer}. {self.note}"
 
 
-def timed(work: Callable[[], Result], threads: int) -> tuple[Result, float]:
-    """For work in this process. On one thread it is CPU time, which other programs hardly disturb."""
-    clock = time.process_time if threads == 1 else time.perf_counter
-    started = clock()
-    return work(), round(clock() - started, 2)
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
+    """By the wall clock, so that it counts other processes too."""
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started

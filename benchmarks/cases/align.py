@@ -93,7 +93,7 @@ def _peer(sources: list[Turn], targets: list[Turn], folder: Path) -> tuple[Pairs
 
 def _timed_command(command: list[str], folder: Path) -> tuple[str, float]:
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True, "check": True}
-    return timed(lambda: subprocess.run(command, cwd=folder, **options).stdout, 1)
+    return timed(lambda: subprocess.run(command, cwd=folder, **options).stdout)
 
 
 def _f1(found: Pairs, expected: Pairs) -> float:

@@ -32,9 +32,9 @@ def run(threads: int) -> Timing:
     model, (references, outputs) = cached_model(SETTINGS.model), _texts()
     transformers.AutoModel.from_pretrained(model)  # so that neither side pays for the imports
     usual, plain = (set_up("cpu", precision, threads) for precision in ("auto", "fp32"))
-    found, ours = timed(lambda: _ours(model, usual, outputs, references), threads)
-    exact, fp32 = timed(lambda: _ours(model, plain, outputs, references), threads)
-    expected, theirs = timed(lambda: _peer(model, outputs, references), threads)
+    found, ours = timed(lambda: _ours(model, usual, outputs, references))
+    exact, fp32 = timed(lambda: _ours(model, plain, outputs, references))
+    expected, theirs = timed(lambda: _peer(model, outputs, references))
     gap, fp32_gap = (np.abs(scores - expected).max() for scores in (found, exact))
     distinct = len(set(references).union(*outputs.values()))
     note = (

@@ -29,29 +29,30 @@ def run(threads: int) -> Timing:
                 write_lines(folder / f"{split}.{language}", sentences[rows])
             settings = '{"vocabulary":2000,"character_coverage":1}'
             _step(folder, f"subwords train.{language} --output {language}.model --settings {settings}")
-        chrf, ours = _timed(folder, "", threads)
+        (chrf, ours), (_, fp32) = (_timed(folder, "", precision, threads) for precision in ("auto", "fp32"))
         rows = len(direction.text()[0][SPLITS["train"]])
         note = f"{direction.QUICK_TRAINING['max_epochs']} epochs of {rows} pairs; chrF {chrf:.1f}"
         if not direction.HAS_FAIRSEQ:
-            return Timing("the fairseq engine", ours, None, note)
-        their_chrf, theirs = _timed(folder, "-fairseq", threads)
+            return Timing("the fairseq engine", ours, None, note, fp32)
+        their_chrf, theirs = _timed(folder, "-fairseq", "fp32", threads)
     note += f", and with fairseq {their_chrf:.1f}"
     if abs(chrf - their_chrf) > _CHRF_TOLERANCE:
         raise SystemExit(f"The engines disagree: {note}.")
-    return Timing("the fairseq engine", ours, theirs, note)
+    return Timing("the fairseq engine", ours, theirs, note, fp32)
 
 
-def _timed(folder: Path, engine: str, threads: int) -> tuple[float, float]:
+def _timed(folder: Path, engine: str, precision: str, threads: int) -> tuple[float, float]:
     """chrF and seconds. `engine` ends the names of its steps."""
-    recipe = direction.recipe(direction.QUICK_MODEL, direction.QUICK_TRAINING).model_dump_json()
+    recipe = direction.recipe(direction.QUICK_MODEL, direction.QUICK_TRAINING)
+    settings = recipe.model_copy(update={"precision": precision}).model_dump_json()
     source, target = (f"{code}.model train.{code} valid.{code}" for code in (SOURCE, TARGET))
-    out, hardware = f"run{engine}", f"--device cpu --threads {threads}"
-    precision = "" if engine else "--precision auto"
+    out, hardware = f"run{engine}-{precision}", f"--device cpu --threads {threads}"
+    option = "" if engine else f"--precision {precision}"
     started = time.perf_counter()
     for command in (
-        f"train{engine} --source {source} --target {target} --language {TARGET} --recipe {recipe} --seed 1"
+        f"train{engine} --source {source} --target {target} --language {TARGET} --recipe {settings} --seed 1"
         f" --version 1 --resume {out}/resume --output {out}/{SOURCE}-{TARGET} {hardware}",
-        f"translate{engine} {SOURCE} --target {TARGET} --folders . . {out} --beam 5 {precision}"
+        f"translate{engine} {SOURCE} --target {TARGET} --folders . . {out} --beam 5 {option}"
         f" --output {out}/outputs {hardware}",
         f"score-surface {SOURCE} --target {TARGET} --translations {out}/outputs --corpus . --resamples 1000"
         f" --output {out}/scores",

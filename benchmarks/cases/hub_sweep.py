@@ -15,6 +15,7 @@ from timing import Timing, timed
 from mtdifficulty.config.hub import HubSystem
 from mtdifficulty.difficulty.surface import SurfaceScorer
 from mtdifficulty.models.hardware import set_up
+from mtdifficulty.models.hub.conversion import convert
 from mtdifficulty.models.hub.pretrained import Pretrained
 from mtdifficulty.models.hub.sweep import Sweep
 
@@ -32,14 +33,18 @@ def run(threads: int) -> Timing:
     model, texts = cached_model(SETTINGS.model), _texts()
     transformers.AutoModelForSeq2SeqLM.from_pretrained(model)  # so that neither side pays for the imports
     set_up("cpu", "fp32", threads)
-    with tempfile.TemporaryDirectory() as store:
-        found, ours = timed(lambda: _ours(model, texts["en"], Path(store), threads), threads)
-    expected, theirs = timed(lambda: _peer(model, texts["en"]), threads)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        convert(Pretrained(model, SETTINGS), folder / "converted", threads)
+        found, ours = timed(lambda: _ours(model, None, texts["en"], folder / "a", threads))
+        _, converted = timed(lambda: _ours(model, folder / "converted", texts["en"], folder / "b", threads))
+    expected, theirs = timed(lambda: _peer(model, texts["en"]))
     gap = max(abs(_chrf(found[key], texts[key[0]]) - _chrf(expected[key], texts[key[0]])) for key in expected)
     same = [a == b for key in expected for a, b in zip(found[key], expected[key], strict=True)]
     note = (
         f"{len(TARGETS)} directions of {ROWS} sentences at beams {BEAMS}, in fp32; "
-        f"{sum(same)} of {len(same)} outputs are the same, and chrF++ differs by {gap:.2f} at most"
+        f"{sum(same)} of {len(same)} outputs are the same, and chrF++ differs by {gap:.2f} at most; "
+        f"through CTranslate2 ours takes {converted:.2f} s"
     )
     if gap > CHRF_TOLERANCE:
         raise SystemExit(f"hub_sweep: {note}.")
@@ -53,8 +58,8 @@ def _texts() -> dict[str, list[str]]:
     return {code: [lines[row] for row in rows[:: len(rows) // ROWS][:ROWS]] for code, lines in text.items()}
 
 
-def _ours(model: Path, sentences: list[str], store: Path, threads: int) -> Outputs:
-    sweep = Sweep(Pretrained(model, SETTINGS), None, store, 0, "cpu", threads)
+def _ours(model: Path, converted: Path | None, sentences: list[str], store: Path, threads: int) -> Outputs:
+    sweep = Sweep(Pretrained(model, SETTINGS), converted, store, 0, "cpu", threads)
     found = sweep.translate(sentences, "en", list(TARGETS), BEAMS)
     return {(target, beam): [text for text, _, _ in outputs] for target, beam, outputs in found}
 

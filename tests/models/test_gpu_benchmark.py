@@ -34,7 +34,7 @@ def test_it_checks_and_times_with_three_packages():
         [sys.executable, "-c", start, "--device", "cpu", "--rows", "4"], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("passed:") == 5
+    assert done.stdout.count("passed:") == 7
     assert re.search(r"Training: [1-9][\d,]* target subwords a second", done.stdout)
 
 

@@ -69,6 +69,13 @@ def test_jobs_and_disk_are_those_of_the_run(folder, found):
     )
 
 
+def test_an_estimate_of_other_settings_leaves_the_record_of_the_results(folder, found):
+    record = folder / "results/toy/settings.json"
+    before = record.read_text()
+    estimate(folder, STUDY | {"seeds": [5], "scoring": {"metrics": ["chrf"]}})
+    assert record.read_text() == before
+
+
 def test_hours_run_from_the_earliest_stop_to_the_latest(folder, found):
     study = STUDY | {"seeds": [1, 2], "training": STUDY["training"] | {"min_epochs": 8, "max_epochs": 50}}
     hours = {
@@ -89,15 +96,15 @@ def test_a_total_is_missing_where_a_part_is(folder, found):
     assert theirs["total"].disk_bytes > 0
 
 
-@pytest.mark.parametrize("enough", [0.5, 1e9])
-def test_a_sample_is_scaled_by_length(enough):
+@pytest.mark.parametrize(("enough", "fixed"), [(0.5, 0), (1e9, 0), (0.5, 100), (0.5, 9000)])
+def test_a_sample_is_scaled_by_length_but_for_its_fixed_cost(enough, fixed):
     sentences, clock = ["a" * length for length in range(1, 101)], [0]
 
     def work(rows):
-        clock[0] += sum(len(sentences[row]) for row in rows)
+        clock[0] += fixed + sum(len(sentences[row]) for row in rows)
 
     with patch("time.perf_counter", lambda: clock[0]):
-        assert scaled_seconds(work, sentences, enough) == pytest.approx(5050)
+        assert scaled_seconds(work, sentences, enough) == pytest.approx(fixed + 5050)
 
 
 def test_pretrained_and_finetuned_systems_have_the_jobs_of_their_plan(tmp_path):
@@ -115,8 +122,8 @@ def test_pretrained_and_finetuned_systems_have_the_jobs_of_their_plan(tmp_path):
         },
     }
     study = tiny_study(languages=["da", "sv", "en"], targets=["en"], systems=systems, cache="cache")
-    found, planned = estimate(tmp_path, study), jobs(run(tmp_path, study, "--dry-run", "scores"))
-    rules = ["translate_hub", "finetune", "translate_finetuned"]
-    assert [int(found[rule]["jobs"]) for rule in rules] == [planned[rule] for rule in rules] == [2, 4, 4]
-    hours = [float(found[rule]["hours"]) for rule in rules]
-    assert min(hours) > 0 and float(found["total"]["hours"]) == pytest.approx(sum(hours), rel=0.01)
+    found, planned = estimate(tmp_path, study), jobs(run(tmp_path, study, "--dry-run"))
+    rules = ["translate_hub", "finetune", "translate_finetuned", "cka"]
+    assert [int(found[rule]["jobs"]) for rule in rules] == [planned[rule] for rule in rules] == [2, 4, 4, 2]
+    hours = [float(found[rule]["least_hours"]) for rule in rules]
+    assert min(hours) > 0 and float(found["total"]["least_hours"]) == pytest.approx(sum(hours), rel=0.01)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mtdifficulty.config.finetuning import FinetunedSystem
-from mtdifficulty.cost.measuring import epoch_seconds, search_seconds
+from mtdifficulty.cost.measuring import epoch_seconds, reading_seconds, search_seconds
 from mtdifficulty.cost.record import Cost
 from mtdifficulty.cost.scoring import scoring_costs
 from mtdifficulty.cost.trial import Trial, size
@@ -45,4 +45,10 @@ def finetuning_costs(trial: Trial, pretrained: Path, pairs: dict[str, Path]) -> 
     kept = size(*(path for folder in (pretrained, *pairs.values()) for path in folder.glob("[!.]*")))
     note = "its disk is the prepared text and the pretrained model"
     yield trial.cost("translate_finetuned", jobs * len(beams), jobs * searches, disk=kept, note=note)
-    yield from scoring_costs(trial, runs * len(beams), [files(one, "test") for one in directions])
+    sides = (
+        sampled.encoded("valid", code)[: system.cka_sentences] for code in (sampled.source, sampled.target)
+    )
+    reading = reading_seconds(model, next(sides), next(sides), hardware)
+    yield trial.cost("cka", jobs // 2, jobs // 2 * 3 * reading)  # of three models
+    test_sets = [files(one, "test") for one in directions]
+    yield from scoring_costs(trial, runs * len(beams), test_sets, finetuned=True)

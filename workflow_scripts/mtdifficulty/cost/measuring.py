@@ -1,5 +1,6 @@
 """Times a sample of a job's work, and scales it to the whole."""
 
+import math
 import random
 import time
 from collections.abc import Callable, Sequence, Sized
@@ -16,7 +17,7 @@ from mtdifficulty.models.training import Trainer
 from mtdifficulty.models.transformer import Transformer
 
 _SECONDS = 1.0  # a sample grows until it takes this long
-_FIRST_ROWS = 16
+_FIRST_ROWS = 4
 _LONGER = 10  # subwords; a search goes on beyond its best output's end
 
 
@@ -55,14 +56,22 @@ def _update_seconds(trainer: Trainer) -> float:
 
 
 def scaled_seconds(work: Callable[[list[int]], object], sentences: Sequence[Sized], enough: float) -> float:
-    """`work` is given ever more rows, until it takes `enough` seconds. The rest go by their lengths."""
+    """`work` is given ever more rows, until it takes `enough` seconds and its fixed costs no longer rule.
+
+    The other rows then go by their lengths, at the rate between the last two samples.
+    """
     rows, count = random.Random(0).sample(range(len(sentences)), len(sentences)), _FIRST_ROWS
+    earlier_seconds, earlier_size = math.inf, 0
     while True:
         started = time.perf_counter()
         work(rows[:count])
-        if (seconds := time.perf_counter() - started) > enough or count >= len(rows):
-            return seconds * sum(map(len, sentences)) / sum(len(sentences[row]) for row in rows[:count])
-        count *= 4
+        seconds, size = time.perf_counter() - started, sum(len(sentences[row]) for row in rows[:count])
+        if count >= len(rows):
+            return seconds
+        if seconds > max(enough, 2 * earlier_seconds):
+            rate = (seconds - earlier_seconds) / (size - earlier_size)
+            return seconds + rate * (sum(map(len, sentences)) - size)
+        earlier_seconds, earlier_size, count = seconds, size, 4 * count
 
 
 def search_seconds(model: Transformer, sources: Sentences, beam: int, hardware: Hardware) -> float:

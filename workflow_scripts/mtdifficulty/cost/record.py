@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-COLUMNS = ["system", "rule", "jobs", "hours", "most_hours", "gigabytes", "device", "note"]
+COLUMNS = ["system", "rule", "jobs", "least_hours", "most_hours", "gigabytes", "device", "note"]
 
 
 @dataclass(frozen=True)
@@ -33,4 +33,5 @@ def total(costs: Sequence[Cost]) -> Cost:
         return None if None in amounts else sum(amounts)
 
     jobs = sum(cost.jobs for cost in costs)
-    return Cost("", "total", jobs, summed("seconds"), summed("most_seconds"), summed("disk_bytes"))
+    amounts = summed("seconds"), summed("most_seconds"), summed("disk_bytes")
+    return Cost("", "total", jobs, *amounts, note="without downloads, and steps that need no device")

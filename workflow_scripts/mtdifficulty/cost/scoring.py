@@ -25,7 +25,9 @@ _BYTES_A_SUBWORD = 4
 _BYTES_A_SCORE = 6  # in the parts and the compressed tables together
 
 
-def scoring_costs(trial: Trial, runs: int, test_sets: Sequence[tuple[Path, Path]]) -> Iterator[Cost]:
+def scoring_costs(
+    trial: Trial, runs: int, test_sets: Sequence[tuple[Path, Path]], finetuned: bool = False
+) -> Iterator[Cost]:
     """A run is one translation of each of these sources, to be scored against its reference."""
     scoring, references = trial.study.scoring, [reference for _, reference in test_sets]
     lines = read_lines(sorted(references, key=size)[len(references) // 2])
@@ -38,6 +40,7 @@ def scoring_costs(trial: Trial, runs: int, test_sets: Sequence[tuple[Path, Path]
         subwords = [[3] * (2 + len(line.encode()) // _BYTES_A_SUBWORD) for line in rows]
         layers = runs * (len(references) + len(set(references))) * scoring.bertscore.layer
         work = layers * reading_seconds(model, None, subwords, trial.hardware)
-        yield trial.cost("bertscore", runs, work, note="for a model of base size")
-    if "comet" in scoring.metrics:
+        rule, jobs = ("bertscore_finetuned", runs * len(references)) if finetuned else ("bertscore", runs)
+        yield trial.cost(rule, jobs, work, note="for a model of base size")
+    if "comet" in scoring.metrics and not finetuned:
         yield trial.not_estimated("comet", runs)
