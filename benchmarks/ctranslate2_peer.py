@@ -13,11 +13,9 @@ from mtdifficulty.models.beam_search import LengthLimit
 from mtdifficulty.models.subwords import BOS, EOS, PAD, UNK
 from mtdifficulty.models.transformer import Transformer, sinusoids
 
-_BATCH_TOKENS = 1000
-
 
 def timed_search(
-    model: Transformer, sources: Sentences, beam: int, limit: LengthLimit, threads: int
+    model: Transformer, sources: Sentences, beam: int, limit: LengthLimit, budget: int, threads: int
 ) -> tuple[list[list[int]], float]:
     """It has one length limit a batch, which is that of the longest source."""
     with tempfile.TemporaryDirectory() as folder:
@@ -25,7 +23,7 @@ def timed_search(
         translator = ctranslate2.Translator(folder, compute_type="float32", intra_threads=threads)
     sizes, outputs = list(map(len, sources)), {}
     started = time.perf_counter()
-    for rows in group_by_size(sorted(range(len(sizes)), key=sizes.__getitem__), sizes, _BATCH_TOKENS):
+    for rows in group_by_size(sorted(range(len(sizes)), key=sizes.__getitem__), sizes, budget // beam):
         results = translator.translate_batch(
             [list(map(str, sources[row])) for row in rows],
             beam_size=beam,

@@ -8,6 +8,7 @@ A case is a module of benchmarks/cases/ with `run(threads) -> Timing`. The rows 
 import importlib
 import os
 import pkgutil
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import astuple, fields
 from pathlib import Path
 
@@ -20,6 +21,10 @@ CASES = [module.name for module in pkgutil.iter_modules([str(Path(__file__).pare
 COLUMNS = ["case", *(field.name for field in fields(Timing)), "threads"]
 
 
+def _run(case: str, threads: int) -> Timing:
+    return importlib.import_module(f"cases.{case}").run(threads)
+
+
 @click.command(help=__doc__)
 @click.argument("cases", nargs=-1, type=click.Choice(CASES))
 @click.option("--threads", type=click.IntRange(1), default=1, show_default=True)
@@ -30,7 +35,8 @@ def main(cases: tuple[str, ...], threads: int, output: Path) -> None:
     earlier = read_result(output).reindex(columns=COLUMNS).fillna("").to_numpy() if output.exists() else []
     rows = {row[0]: row for row in earlier}
     for case in cases or CASES:
-        timing = importlib.import_module(f"cases.{case}").run(threads)
+        with ProcessPoolExecutor(1) as apart:  # so that no case inherits another's kernels and heap
+            timing = apart.submit(_run, case, threads).result()
         rows[case] = [case, *(round(v, 2) if isinstance(v, float) else v for v in astuple(timing)), threads]
         write_rows(output, COLUMNS, rows.values())
         click.echo(f"{case}: {timing}")

@@ -1,13 +1,13 @@
 """Training against fairseq-train: the same weights, batches and recipe, with dropout.
 
-The second epoch is timed, without validation, since a study has dozens and the first includes set-up.
+Each side's quickest of four epochs counts, without validation: a study has dozens, and the first sets up.
 """
 
-import time
+from functools import partial
 
 import direction
 import torch
-from timing import Timing
+from timing import Timing, timed
 
 from mtdifficulty.config.systems import Recipe
 from mtdifficulty.models import fairseq_commands
@@ -24,7 +24,7 @@ _TOLERANCE = 0.1  # of the fall in validation loss; the two draw other dropout m
 
 
 def compare(model: dict, vocabulary: int, updates: int, threads: int) -> Timing:
-    data, recipe = direction.encoded(vocabulary), direction.recipe(model, {"max_epochs": 2})
+    data, recipe = direction.encoded(vocabulary), direction.recipe(model, {"max_epochs": 4})
     hardware = set_up("cpu", "auto", threads)
     train = _spread_batches(data.train, recipe, updates)
     valid = Pairs(data.test.sources[:_VALID_ROWS], data.test.targets[:_VALID_ROWS])
@@ -49,7 +49,7 @@ def compare(model: dict, vocabulary: int, updates: int, threads: int) -> Timing:
     note += f"; validation loss fell from {untrained:.2f} to {loss:.2f} bits, and in fairseq to {theirs:.2f}"
     if max(abs(loss - theirs), abs(fp32_loss - theirs)) > _TOLERANCE * (untrained - theirs):
         raise SystemExit(f"The engines disagree: {note}; in fp32 to {fp32_loss:.2f}.")
-    return Timing("fairseq-train", ours, reports[-1].train_seconds, note, in_fp32)
+    return Timing("fairseq-train", ours, min(report.train_seconds for report in reports[1:]), note, in_fp32)
 
 
 def _spread_batches(pairs: Pairs, recipe: Recipe, count: int) -> Pairs:
@@ -68,7 +68,7 @@ def _ours(
         for part in (train, valid)
     )
     trainer = Trainer(model, batches, recipe.training, 1, hardware)
-    trainer.run_epoch(1)
-    started = time.perf_counter()
-    trainer.run_epoch(2)
-    return time.perf_counter() - started, trainer.validation_loss(held_out)
+    epochs = range(1, recipe.training.max_epochs + 1)
+    return min(timed(partial(trainer.run_epoch, epoch))[1] for epoch in epochs), trainer.validation_loss(
+        held_out
+    )

@@ -1,7 +1,7 @@
 """A beam sweep of T5-small over real text, against a well-batched loop of transformers' `generate`.
 
 Both run in fp32 by the same rules of search, and their times include loading the model. The peer sorts by
-length, and is spared the log-probabilities.
+length, and is spared the log-probabilities. Ours is the default back end, after its one conversion.
 """
 
 import tempfile
@@ -36,15 +36,19 @@ def run(threads: int) -> Timing:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         convert(Pretrained(model, SETTINGS), folder / "converted", threads)
-        found, ours = timed(lambda: _ours(model, None, texts["en"], folder / "a", threads))
-        _, converted = timed(lambda: _ours(model, folder / "converted", texts["en"], folder / "b", threads))
+        found, ours = timed(lambda: _ours(model, folder / "converted", texts["en"], folder / "a", threads))
+        shared, unconverted = timed(lambda: _ours(model, None, texts["en"], folder / "b", threads))
     expected, theirs = timed(lambda: _peer(model, texts["en"]))
-    gap = max(abs(_chrf(found[key], texts[key[0]]) - _chrf(expected[key], texts[key[0]])) for key in expected)
+    gap = max(
+        abs(_chrf(outputs[key], texts[key[0]]) - _chrf(expected[key], texts[key[0]]))
+        for outputs in (found, shared)
+        for key in expected
+    )
     same = [a == b for key in expected for a, b in zip(found[key], expected[key], strict=True)]
     note = (
         f"{len(TARGETS)} directions of {ROWS} sentences at beams {BEAMS}, in fp32; "
         f"{sum(same)} of {len(same)} outputs are the same, and chrF++ differs by {gap:.2f} at most; "
-        f"through CTranslate2 ours takes {converted:.2f} s"
+        f"with backend: transformers ours takes {unconverted:.2f} s ({theirs / unconverted:.2f}x)"
     )
     if gap > CHRF_TOLERANCE:
         raise SystemExit(f"hub_sweep: {note}.")

@@ -16,6 +16,7 @@ from torch.nn import functional
 from mtdifficulty.models.products import coarse
 from mtdifficulty.models.subwords import PAD
 
+_FEW = 4
 KEY_MULTIPLE = 32  # on the CPU, a softmax over any other number of keys is several times slower
 
 
@@ -42,8 +43,8 @@ class _ByProducts(torch.autograd.Function):
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
-    """For sentences on the CPU, plain batched products are several times faster than PyTorch's kernel."""
-    if not query.is_cpu:
+    """For more than a few sentences on the CPU, plain batched products outrun PyTorch's kernel."""
+    if not query.is_cpu or (len(query) <= _FEW and not torch.is_grad_enabled()):
         return functional.scaled_dot_product_attention(query, key, value, mask)
     if torch.is_grad_enabled():
         return _ByProducts.apply(query, key, value, mask)

@@ -18,7 +18,7 @@ from mtdifficulty.models.products import fixed_weights
 from mtdifficulty.models.subwords import BOS, EOS, PAD
 from mtdifficulty.models.transformer import Transformer
 
-_BATCH_TOKENS = {"cpu": 30_000, "cuda": 60_000}  # hypotheses times source length
+_BATCH_TOKENS = 60_000  # hypotheses times source length
 _BLOCK = 64
 
 
@@ -46,8 +46,8 @@ def translate(
     sizes = [len(source) for source in sources]
     order = sorted(range(len(sources)), key=sizes.__getitem__)
     found: dict[int, Hypothesis] = {}
-    with hardware.autocast(), fixed_weights():
-        for rows in group_by_size(order, sizes, _BATCH_TOKENS[hardware.device.type] // beam, multiple=1):
+    with hardware.autocast(), torch.inference_mode(hardware.device.type == "cpu"), fixed_weights():
+        for rows in group_by_size(order, sizes, _BATCH_TOKENS // beam, multiple=1):
             source = pad([sources[row] for row in rows]).to(hardware.device)
             limits = (limit.ratio * (source != PAD).sum(1) + limit.extra).clamp(max=model.longest - 1)
             found.update(zip(rows, search(model, source, limits, beam), strict=True))

@@ -149,7 +149,12 @@ def generate(worker: Worker, model: Transformer, sources: Sentences, beam: int) 
 
 
 def timed_generate(
-    worker: Worker, model: Transformer, sources: Sentences, beam: int, limit: LengthLimit
+    worker: Worker,
+    model: Transformer,
+    sources: Sentences,
+    beam: int,
+    limit: LengthLimit,
+    budget: int = _DECODING_TOKENS,
 ) -> tuple[list[Hypothesis], float]:
     """Also the seconds of the search alone."""
     _preprocess(worker, model.vocabularies, {"test": {"source": sources}})
@@ -158,7 +163,7 @@ def timed_generate(
     options |= {
         "path": "sent",
         "beam": beam,
-        "max-tokens": max(longest, _DECODING_TOKENS // beam),
+        "max-tokens": max(longest, budget // beam),
         "quiet": True,
     }
     request = {

@@ -45,7 +45,6 @@ class _NormInBf16(torch.autograd.Function):
     def forward(ctx: Any, states: Tensor, weight: Tensor, bias: Tensor, epsilon: float) -> Tensor:
         output, *statistics = torch.native_layer_norm(states, weight.shape, weight, bias, epsilon)
         ctx.save_for_backward(states, *statistics, weight, bias)
-        ctx.epsilon = epsilon
         return output
 
     @staticmethod
@@ -53,7 +52,8 @@ class _NormInBf16(torch.autograd.Function):
         states, *saved = ctx.saved_tensors
         width, wanted = states.shape[1:], [True, False, False]
         of_states = torch.ops.aten.native_layer_norm_backward(gradient, states, width, *saved, wanted)[0]
-        normalised = torch.layer_norm(states, width, eps=ctx.epsilon)
+        mean, scale = (statistic.to(states.dtype) for statistic in saved[:2])
+        normalised = (states - mean).mul_(scale)
         return of_states, normalised.mul_(gradient).sum(0), gradient.sum(0), None
 
 
@@ -126,5 +126,5 @@ class Layer(nn.Module):
         branch = norm(states) if self.pre_norm else states
         for step in block:
             branch = step(branch)
-        total = self.dropout(branch, states)
+        total = self.dropout(branch, states) if self.training else states + branch
         return total if self.pre_norm else norm(total)
