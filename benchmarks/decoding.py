@@ -8,21 +8,23 @@ from importlib.util import find_spec
 from operator import itemgetter
 
 import direction
+import torch
 from timing import Timing, timed
 
-from mtdifficulty.models.batches import Sentences
+from mtdifficulty.models.batches import Sentences, make_batches
 from mtdifficulty.models.beam_search import Hypothesis, LengthLimit, translate
 from mtdifficulty.models.fairseq_commands import timed_generate
 from mtdifficulty.models.fairseq_process import start_fairseq
 from mtdifficulty.models.hardware import Hardware, set_up
+from mtdifficulty.models.loss import sentence_bits
+from mtdifficulty.models.subwords import EOS
 from mtdifficulty.models.transformer import Transformer
 
 BEAM = 5
 _BUDGETS = [4000, 8000, 16_000]  # hypotheses times source length
 _SECONDS = itemgetter(1)
 _LEAST_SAME = 0.97  # of outputs in fp32; rounding decides near ties
-_LEAST_AS_CONVERTED = 0.9  # CTranslate2 treats ended hypotheses a little differently
-_SCORE_TOLERANCE = 0.01  # relative, of the mean log-probability a subword in bf16
+_SCORE_TOLERANCE = 0.01  # relative, of the mean log-probability a subword
 
 
 def compare(model: Transformer, sources: Sentences, limit: LengthLimit, threads: int) -> Timing:
@@ -37,10 +39,14 @@ def compare(model: Transformer, sources: Sentences, limit: LengthLimit, threads:
     length = sum(len(one.tokens) for one in found) / len(found)
     notes = [f"{len(sources)} sentences to {length:.0f} subwords each, in {hardware.precision}"]
     notes.append(f"the first search takes {runs[0][1]:.2f} s")
-    if abs(_mean_score(found) / _mean_score(exact) - 1) > _SCORE_TOLERANCE:
-        raise SystemExit(
-            f"bf16 finds outputs that score {_mean_score(found)}, and fp32 {_mean_score(exact)}."
-        )
+
+    def require_as_likely(outputs: list[list[int]], finder: str) -> None:
+        """For searches that round otherwise, or rank outputs at the length limit otherwise."""
+        theirs, own = (_mean_bits(model, sources, each) for each in (outputs, [one.tokens for one in exact]))
+        if abs(theirs / own - 1) > _SCORE_TOLERANCE:
+            raise SystemExit(f"{finder} finds outputs of {theirs} bits a subword, and our fp32 of {own}.")
+
+    require_as_likely([one.tokens for one in found], hardware.precision)
     theirs = None
     if direction.HAS_FAIRSEQ:
         with start_fairseq("cpu", threads) as worker:
@@ -60,13 +66,15 @@ def compare(model: Transformer, sources: Sentences, limit: LengthLimit, threads:
             f"CTranslate2 takes {converted:.2f} s ({converted / seconds:.2f}x; {converted / in_fp32:.2f}x "
             f"our fp32), with {same:.1%} of outputs the same"
         )
-        if same < _LEAST_AS_CONVERTED:
-            raise SystemExit(f"The searches disagree: {notes[-1]}.")
+        require_as_likely(outputs, "CTranslate2")
     return Timing("fairseq-generate", seconds, theirs, "; ".join(notes), in_fp32)
 
 
-def _mean_score(found: list[Hypothesis]) -> float:
-    return sum(one.log_probability / (len(one.tokens) + 1) for one in found) / len(found)
+def _mean_bits(model: Transformer, sources: Sentences, outputs: list[list[int]]) -> float:
+    """A subword, by teacher forcing in fp32."""
+    targets = [[*output, EOS] for output in outputs]
+    bits = sentence_bits(model, make_batches(sources, targets, 4000, torch.device("cpu")))
+    return float((bits / torch.tensor(list(map(len, targets)))).mean())
 
 
 def _same(found: list[Hypothesis], outputs: list[list[int]]) -> float:

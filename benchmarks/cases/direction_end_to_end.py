@@ -18,6 +18,7 @@ from timing import Timing
 from mtdifficulty.files import read_lines, write_lines
 
 SPLITS = {"test": slice(400), "valid": slice(400, 600), "train": slice(direction.TEST_ROWS, None)}
+TRAINING = direction.QUICK_TRAINING | {"batch_tokens": 4000, "max_epochs": 4}  # batches as in the paper
 _CHRF_TOLERANCE = 3  # the engines draw other initial weights, as two seeds do
 
 
@@ -31,7 +32,7 @@ def run(threads: int) -> Timing:
             _step(folder, f"subwords train.{language} --output {language}.model --settings {settings}")
         (chrf, ours), (_, fp32) = (_timed(folder, "", precision, threads) for precision in ("auto", "fp32"))
         rows = len(direction.text()[0][SPLITS["train"]])
-        note = f"{direction.QUICK_TRAINING['max_epochs']} epochs of {rows} pairs; chrF {chrf:.1f}"
+        note = f"{TRAINING['max_epochs']} epochs of {rows} pairs; chrF {chrf:.1f}"
         if not direction.HAS_FAIRSEQ:
             return Timing("the fairseq engine", ours, None, note, fp32)
         their_chrf, theirs = _timed(folder, "-fairseq", "fp32", threads)
@@ -43,7 +44,7 @@ def run(threads: int) -> Timing:
 
 def _timed(folder: Path, engine: str, precision: str, threads: int) -> tuple[float, float]:
     """chrF and seconds. `engine` ends the names of its steps."""
-    recipe = direction.recipe(direction.QUICK_MODEL, direction.QUICK_TRAINING)
+    recipe = direction.recipe(direction.QUICK_MODEL, TRAINING)
     settings = recipe.model_copy(update={"precision": precision}).model_dump_json()
     source, target = (f"{code}.model train.{code} valid.{code}" for code in (SOURCE, TARGET))
     out, hardware = f"run{engine}-{precision}", f"--device cpu --threads {threads}"

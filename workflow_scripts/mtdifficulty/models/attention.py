@@ -17,6 +17,7 @@ from mtdifficulty.models.products import coarse
 from mtdifficulty.models.subwords import PAD
 
 _FEW = 4
+_QUERY_MULTIPLE = 8  # each length needs kernels of its own
 KEY_MULTIPLE = 32  # on the CPU, a softmax over any other number of keys is several times slower
 
 
@@ -73,7 +74,7 @@ class Padded:
         return self.length
 
     def padding_mask(self) -> Tensor:
-        padded = functional.pad(self.subwords, (0, self.keys - self.length), value=PAD)
+        padded = functional.pad(self.subwords, (0, self.keys - self.subwords.size(1)), value=PAD)
         return torch.where(padded == PAD, -math.inf, 0.0)[:, None, None, :]
 
     def future_mask(self) -> Tensor:
@@ -114,6 +115,7 @@ class Packed(Padded):
 
     def __init__(self, subwords: Tensor, heads: int) -> None:
         super().__init__(subwords, heads)
+        self.length = -(-self.length // _QUERY_MULTIPLE) * _QUERY_MULTIPLE
         self._real = np.nonzero(subwords.numpy() != PAD)
         self._count = len(self._real[0])
         self._rows = coarse(self._count + 1)

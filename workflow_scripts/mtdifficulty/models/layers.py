@@ -51,7 +51,9 @@ class _NormInBf16(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         states, *saved = ctx.saved_tensors
         width, wanted = states.shape[1:], [True, False, False]
-        of_states = torch.ops.aten.native_layer_norm_backward(gradient, states, width, *saved, wanted)[0]
+        of_states = torch.ops.aten.native_layer_norm_backward.default(
+            gradient, states, width, *saved, wanted
+        )[0]
         mean, scale = (statistic.to(states.dtype) for statistic in saved[:2])
         normalised = (states - mean).mul_(scale)
         return of_states, normalised.mul_(gradient).sum(0), gradient.sum(0), None

@@ -61,7 +61,7 @@ class _Linear(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor | None, None]:
         states, weight, rectified = ctx.saved_tensors
         if rectified is not None:
-            gradient = torch.ops.aten.threshold_backward(gradient, rectified, 0)
+            gradient = torch.ops.aten.threshold_backward.default(gradient, rectified, 0)
         of_bias = gradient.sum(0) if ctx.needs_input_grad[2] else None
         if gradient.dtype == torch.bfloat16:  # for which PyTorch chooses oneDNN by itself
             return gradient @ weight, gradient.T @ states, of_bias, None
