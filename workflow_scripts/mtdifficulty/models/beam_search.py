@@ -19,6 +19,7 @@ from mtdifficulty.models.subwords import BOS, EOS, PAD
 from mtdifficulty.models.transformer import Transformer
 
 _BATCH_TOKENS = 60_000  # hypotheses times source length
+_CPU_BATCH_VALUES = 8_000_000  # that times the width; a CPU gains nothing from more
 _BLOCK = 64
 
 
@@ -46,8 +47,10 @@ def translate(
     sizes = [len(source) for source in sources]
     order = sorted(range(len(sources)), key=sizes.__getitem__)
     found: dict[int, Hypothesis] = {}
-    with hardware.autocast(), torch.inference_mode(hardware.device.type == "cpu"), fixed_weights():
-        for rows in group_by_size(order, sizes, _BATCH_TOKENS // beam, multiple=1):
+    on_cpu = hardware.device.type == "cpu"
+    budget = min(_BATCH_TOKENS, _CPU_BATCH_VALUES // model.settings.width) if on_cpu else _BATCH_TOKENS
+    with hardware.autocast(), torch.inference_mode(on_cpu), fixed_weights():
+        for rows in group_by_size(order, sizes, budget // beam, multiple=1):
             source = pad([sources[row] for row in rows]).to(hardware.device)
             limits = (limit.ratio * (source != PAD).sum(1) + limit.extra).clamp(max=model.longest - 1)
             found.update(zip(rows, search(model, source, limits, beam), strict=True))
