@@ -61,7 +61,7 @@ def pooled_states(
                 assert subwords is not None
                 (by_sentence,) = arrange(subwords, heads=1).split(found, "q")
                 real = (subwords != PAD).unsqueeze(2)
-                means[place].append((by_sentence.squeeze(1) * real).sum(1) / real.sum(1))
+                means[place].append((by_sentence[:, 0, : real.size(1)] * real).sum(1) / real.sum(1))
     order = np.argsort([row for batch in batches for row in batch.rows])
     return {place: torch.cat(parts).cpu().double().numpy()[order] for place, parts in means.items()}
 
