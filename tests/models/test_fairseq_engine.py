@@ -114,7 +114,7 @@ def test_the_best_epoch_before_patience_ran_out_is_kept(fairseq, sides, unbroken
     assert summary["stopped_epoch"] < summary["epochs"] == len(epochs) == 30
     assert (summary["pairs"], summary["dropped_pairs"]) == (120, 1)
     files = {path.name for path in unbroken.rglob("*") if path.is_file() and path.stat().st_size}
-    assert files == {"model.safetensors", "epochs.csv", "summary.json"}
+    assert files == {"model.safetensors", "epochs.csv", "summary.json", "finished.json"}
 
     # The held-out rows are the test set too, so the kept weights must give the best epoch's figures again.
     best, folders = epochs[summary["best_epoch"] - 1], Folders(*[sides[0].train.parent] * 2, unbroken.parent)
