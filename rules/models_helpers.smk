@@ -72,11 +72,7 @@ def recipe(wildcards):
 
 
 def language_model_recipe(wildcards):
-    """The system's own, less the epochs that only delta_loss needs."""
-    whole = STUDY.recipe(wildcards.system)
-    return whole.model_copy(
-        update={"training": whole.training.model_copy(update={"min_epochs": 1})}
-    ).model_dump_json()
+    return STUDY.recipe(wildcards.system).for_language_model().model_dump_json()
 
 
 def _is_small(wildcards):

@@ -11,9 +11,8 @@ from mtdifficulty.config.study import Study
 from mtdifficulty.files import read_text, write_json, write_text
 
 FORMAT_VERSION = 1
-_TRACKED = Path(
-    ".snakemake/tracked"
-)  # an empty file for each results folder that Snakemake has whole records of
+# Holds an empty file for each results folder that Snakemake has whole records of.
+_TRACKED = Path(".snakemake/tracked")
 
 
 def _settings(study: Study) -> dict[str, Any]:
@@ -48,9 +47,8 @@ def read_record(path: Path) -> dict[str, Any] | None:
 
 
 def _changed(study: Study, record: dict[str, Any]) -> list[str]:
-    earlier = _settings(
-        load_study(record["settings"] | {"name": study.name})
-    )  # with newer settings' defaults
+    # Loading fills in the defaults of newer settings.
+    earlier = _settings(load_study(record["settings"] | {"name": study.name}))
     return [key for key, value in _settings(study).items() if earlier[key] != value]
 
 

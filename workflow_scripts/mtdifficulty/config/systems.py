@@ -62,6 +62,10 @@ class Recipe(Section):
     training: Training
     precision: Precision
 
+    def for_language_model(self) -> "Recipe":
+        """Less the epochs that only delta_loss needs."""
+        return self.model_copy(update={"training": self.training.model_copy(update={"min_epochs": 1})})
+
 
 class Decoding(Section):
     beams: Annotated[list[Count], Field(min_length=1)]

@@ -19,11 +19,8 @@ _SECONDS = 3.0  # larger batches are quicker a sentence, so a short sample would
 def hub_costs(
     trial: Trial, model: Path, converted: Path | None, direction: tuple[str, str]
 ) -> Iterator[Cost]:
-    settings, beams, (source, target) = (
-        trial.study.systems[trial.system],
-        trial.study.decoding.beams,
-        direction,
-    )
+    settings, beams = trial.study.systems[trial.system], trial.study.decoding.beams
+    source, target = direction
     assert isinstance(settings, HubSystem)
     directions, (sampled,) = settings.directions(trial.study), trial.test_sets([direction])
     lines, device = read_lines(sampled[0]), trial.hardware.device.type

@@ -42,7 +42,7 @@ def scratch_costs(trial: Trial) -> Iterator[Cost]:
         searches = sum(search_seconds(model, sources, beam, hardware) for beam in beams)
         yield trial.cost("translate", targets * len(beams), models * searches)
     if "xmi" in study.scoring.metrics:
-        settings, fp32 = recipe.training.model_copy(update={"min_epochs": 1}), replace(hardware, bf16=False)
+        settings, fp32 = recipe.for_language_model().training, replace(hardware, bf16=False)
         alone, training = trained("train_language_model", targets, None, settings)
         yield training
         work = models * reading_seconds(model, sources, references, fp32)

@@ -14,7 +14,7 @@ from torch import Tensor
 from mtdifficulty.models.batches import Sentences, group_by_size, pad
 from mtdifficulty.models.decoder_state import DecoderState
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.products import fixed_weights
+from mtdifficulty.models.products import coarse, fixed_weights
 from mtdifficulty.models.subwords import BOS, EOS, PAD
 from mtdifficulty.models.transformer import Transformer
 
@@ -87,7 +87,7 @@ def search(model: Transformer, source: Tensor, limits: Tensor, beam: int) -> lis
         scores, ranks = totals.masked_fill_(ends | done.unsqueeze(1), -math.inf).topk(min(beam, ends.size(1)))
         parents, tokens = parents.gather(1, ranks), tokens.gather(1, ranks)
         sentences = None
-        if (needed := _batch_size(going_on)) < len(done):
+        if (needed := coarse(going_on, bits=2, widest_step=16)) < len(done):
             # Until then, sentences that are done go along with no score.
             sentences = done.byte().argsort(stable=True)[:needed]
             kept = (part[sentences] for part in (open_rows, finished, limits, scores, parents, tokens))
@@ -95,12 +95,6 @@ def search(model: Transformer, source: Tensor, limits: Tensor, beam: int) -> lis
         state.select(parents, sentences)
         history = torch.cat([history.index_select(0, parents.flatten()), tokens.view(-1, 1)], dim=1)
     return [best[row][1] for row in range(len(source))]
-
-
-def _batch_size(sentences: int) -> int:
-    """1, 2, 3, 4, 6, 8, 12 and so on, then in finer steps: each size needs kernels of its own."""
-    step = min(16, 1 << max(0, sentences.bit_length() - 2))
-    return -(-sentences // step) * step
 
 
 def _continuations(

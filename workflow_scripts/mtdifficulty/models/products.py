@@ -26,9 +26,9 @@ def working_type(states: Tensor) -> torch.dtype:
     return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else states.dtype
 
 
-def coarse(count: int) -> int:
-    """Rounded up by at most an eighth. oneDNN compiles a kernel for each shape, so few shapes are quicker."""
-    step = min(64, 1 << max(0, count.bit_length() - 4))
+def coarse(count: int, bits: int = 4, widest_step: int = 64) -> int:
+    """Rounded up to its leading bits. oneDNN compiles a kernel for each shape, so few shapes are quicker."""
+    step = min(widest_step, 1 << max(0, count.bit_length() - bits))
     return -(-count // step) * step
 
 
