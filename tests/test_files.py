@@ -24,7 +24,7 @@ from mtdifficulty.files import (
         (b"a\n\nb\n\n", ["a", "", "b", ""]),
         ("\ufeffe\u0301 \r\nb".encode(), ["é", "b"]),
         ("a\u2028b\x85c\fd\re\nf\n".encode(), ["a b c d e", "f"]),
-        (gzip.compress(b"a\nb\n"), ["a", "b"]),
+        (gzip.compress(b"a\nb\n", mtime=0), ["a", "b"]),  # the workers must agree on the id
     ],
 )
 def test_only_a_line_feed_ends_a_line(tmp_path, data, lines):
