@@ -31,15 +31,15 @@ training:
   schedule: linear
   warmup_updates: 20
   label_smoothing: 0
-  batch_tokens: 500
+  batch_tokens: 750
   max_length: 64
-  min_epochs: 4
-  max_epochs: 4
+  min_epochs: 3
+  max_epochs: 3
 
 scoring:
   bleu_threshold: 5
   early_epoch: 1
-  late_epoch: 4
+  late_epoch: 3
   bertscore: { rows: 100 }
 
 predictors:
