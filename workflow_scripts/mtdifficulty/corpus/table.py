@@ -10,7 +10,7 @@ from mtdifficulty import UserError
 from mtdifficulty.corpus.codes import as_in_study, closest, match_languages, names_language
 from mtdifficulty.corpus.rows import SPLIT_NAMES, ParallelText, describe_rows
 from mtdifficulty.files import clean_sentence, read_text
-from mtdifficulty.files.tables import cell_table, header_line, split_rows, wrong_width
+from mtdifficulty.files.tables import cell_table, header_line, lines_of, split_rows, wrong_width
 from mtdifficulty.languages import lookup
 
 _ROLES = {
@@ -126,11 +126,11 @@ def _is_raw_tsv(text: str, header: str) -> bool:
     A spreadsheet quotes every cell that holds a quotation mark, and doubles the cell's own. Where none is
     doubled, a cell that is quoted without need gives the file away.
     """
-    lines = [line.split("\t") for line in text.split("\n") if line.strip()]
+    lines = (line.split("\t") for line in lines_of(text) if line.strip())
     width = len(header.rstrip().split("\t"))
     if '"' in header or any(len(cells) < width or "".join(cells[width:]).strip() for cells in lines):
         return '"' not in text
-    marked = [cell.strip() for cells in lines for cell in cells if '"' in cell]
+    marked = [cell.strip() for line in lines_of(text) for cell in line.split("\t") if '"' in cell]
     needed = all(_NEEDS_QUOTES.search(cell[1:-1]) for cell in marked)
     doubled = any('""' in cell[1:-1] for cell in marked)
     return not (all(map(_QUOTED.fullmatch, marked)) and (needed or doubled))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -31,9 +30,14 @@ _MISSING = {"", "na", "n/a", "#n/a", "nan", "-", "–", "—"}
 _NEVER = {"inf", "never", "∅"}
 
 
+def lines_of(text: str) -> Iterator[str]:
+    """One at a time, with their ends. StringIO would copy the whole text at four bytes a character."""
+    return (found[0] for found in re.finditer(r"[^\r\n]*(?:\r\n?|\n|[^\r\n]\Z)", text))
+
+
 def header_line(text: str) -> str:
     """The first line with a filled cell."""
-    return next((found[0] for found in re.finditer("[^\r\n]+", text) if found[0].strip(',;\t "')), "")
+    return next((line.rstrip("\r\n") for line in lines_of(text) if line.strip(',;\t "\r\n')), "")
 
 
 def split_rows(
@@ -42,7 +46,7 @@ def split_rows(
     """Each row's first line, whether it goes on past that line, and its cells as written."""
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        lines_of(text),
         delimiter=delimiter,
         quotechar='"' if quoted else None,
         strict=True,
