@@ -103,7 +103,9 @@ if STUDY.properties is not None:
             tables=subpath(output[0], parent=True),
             beam=f"--beam={STUDY.analysis.beam}" if STUDY.analysis.beam else "",
             settings=lambda wildcards: PROPERTIES.analysis_json(),
+            easier=lambda wildcards: json.dumps(STUDY.analysis.easier),
         shell:
             "{STEP} relate-to-properties --scores {input.scores:q} --primary {input.primary:q}"
             " --properties {input.properties:q} --genealogy {input.genealogy:q} {params.beam:q}"
-            " --settings {params.settings:q} --tables {params.tables:q} 2> {log:q}"
+            " --settings {params.settings:q} --easier {params.easier:q} --tables {params.tables:q}"
+            " 2> {log:q}"

@@ -2,6 +2,7 @@ import hashlib
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from itertools import permutations
 
 import pandas as pd
 import pytest
@@ -72,3 +73,25 @@ def test_the_demos_beam_sweep_changes_nothing_that_training_depends_on():
         "analysis",
         "properties",
     }
+
+
+def test_an_imported_metric_compares_beams_once_its_easy_end_is_given(tmp_path):
+    codes = ["da", "sv", "fi"]
+    rows = [
+        (*pair, beam, "human", number + (beam == 5) / 2)
+        for number, pair in enumerate(permutations(codes, 2), 1)
+        for beam in (1, 5)
+    ]
+    pd.DataFrame(rows, columns=["source", "target", "beam", "metric", "value"]).to_csv(
+        tmp_path / "theirs.csv", index=False
+    )
+    study = {
+        "name": "own",
+        "languages": codes,
+        "systems": {"theirs": {"kind": "scores", "source": "theirs.csv"}},
+        "properties": {},
+        "analysis": {"easier": {"human": "higher"}},
+    }
+    run(tmp_path, study, "results/own/tables/best_beams.csv", "-c1")
+    best = pd.read_csv(tmp_path / "results/own/tables/best_beams.csv")
+    assert best[["best_beam", "gain"]].to_numpy().tolist() == [[5, 0.5]] * 9  # directions, and targets
