@@ -1,7 +1,7 @@
 HUB_SYSTEMS = STUDY.systems_of("hub")
 HUB_RUNS = expand("{system}/beam{beam}", system=HUB_SYSTEMS, beam=STUDY.decoding.beams)
 HUB_OUTPUTS = f"{OUT}/decoded/{{system}}"
-HUB_VERSION = 1  # raise it when a change of code changes conversions or translations
+HUB_VERSION = 2  # raise it when a change of code changes conversions or translations
 CONVERTED = f"{LINKS}/ctranslate2/v{HUB_VERSION}"
 
 

@@ -150,7 +150,7 @@ def olmo(folder):
     return _chat_model(transformers.OlmoConfig)
 
 
-def _learn_to_end(model, tokenizer):
+def _learn_to_end(model, tokenizer, at_once):
     """A few updates on counting from about 8 to 14 in ones and twos, so that outputs differ in length."""
     model.get_input_embeddings().requires_grad_(False)
     optimizer = torch.optim.Adam(model.eval().parameters(), 0.01)
@@ -162,18 +162,20 @@ def _learn_to_end(model, tokenizer):
             counts_on, read + torch.randint(1, 3, read.shape), torch.randint(8, 11, read.shape)
         )
         labels[labels >= 14] = tokenizer.eos_token_id
+        if at_once:
+            labels[~counts_on & (torch.rand(read.shape) < at_once)] = tokenizer.eos_token_id
         decoder = {"decoder_input_ids": read} if model.config.is_encoder_decoder else {}
         optimizer.zero_grad()
         model(input_ids=read, labels=labels if decoder else labels.roll(1, 1), **decoder).loss.backward()
         optimizer.step()
 
 
-def save(family, folder, **options):
-    """A model that writes noise."""
+def save(family, folder, ends_at_once=0.0, **options):
+    """A model that writes noise, and with about the given probability nothing at all."""
     folder.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     model, tokenizer = family(folder, **options)
-    _learn_to_end(model, tokenizer)
+    _learn_to_end(model, tokenizer, ends_at_once)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder

@@ -111,6 +111,20 @@ def test_t5_is_not_asked_for_a_pair_that_it_never_learnt(tmp_path):
         model.wording("en", "da")
 
 
+def test_a_line_of_which_the_model_reads_nothing_is_named(tmp_path):
+    model = pretrained(tmp_path, tiny.marian)
+    with pytest.raises(UserError, match=r"Line 2 of the da test set, '\\u200b', has nothing"):
+        model.task(["ba", "\u200b"], model.wording("da", "sv"))
+
+
+def test_a_chat_template_sees_the_same_date_every_day(tmp_path, monkeypatch):
+    dates = "{{ strftime_now('%d %b %Y') }}; {% if strftime_now is defined %}{{ strftime_now('%Y-%m-%d') }}"
+    monkeypatch.setattr(tiny, "CHAT", dates + "{% endif %}" + tiny.CHAT)
+    model = pretrained(tmp_path, tiny.llama, prompt="{text}")
+    expected = "26 Jul 2024; 2024-07-26<s><user>ba<end><assistant>"
+    assert model.task(["ba"], model.wording("da", "sv")).inputs == [model.tokenizer.encode(expected)]
+
+
 def test_an_input_is_never_cut(tmp_path):
     model = pretrained(tmp_path, tiny.nllb)
     with pytest.raises(UserError, match=r"Line 2 of the dan_Latn test set .* has room for 128"):

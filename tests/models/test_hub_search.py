@@ -41,6 +41,13 @@ def problem(folder):
     return json.loads((folder / "conversion.json").read_text())["problem"]
 
 
+def back_ends(ours, converted):
+    conversion.convert(ours, converted, 1)
+    assert problem(converted) is None
+    fast = CTranslate2Search(converted / "model", ours.has_encoder, "cpu", "fp32", 1)
+    return fast, TransformersSearch(load_model(ours, torch.float32))
+
+
 @torch.no_grad()
 def teacher_forced(model, tokenizer, family, sentence, found):
     """The log-probability of the output with each end that the model has; one sentence, so no padding."""
@@ -86,10 +93,7 @@ def generated(model, family, task, beam):
 def test_the_back_ends_agree_and_match_teacher_forcing(tmp_path, family):
     folder = tiny.save(getattr(tiny, family), tmp_path / family)
     ours = pretrained(folder, max_length=6)
-    conversion.convert(ours, tmp_path / "converted", 1)
-    assert problem(tmp_path / "converted") is None
-    fast = CTranslate2Search(tmp_path / "converted/model", ours.has_encoder, "cpu", "fp32", 1)
-    plain = TransformersSearch(load_model(ours, torch.float32))
+    fast, plain = back_ends(ours, tmp_path / "converted")
     auto = transformers.AutoModelForSeq2SeqLM if ours.has_encoder else transformers.AutoModelForCausalLM
     model = auto.from_pretrained(folder, attn_implementation="eager")
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -107,6 +111,19 @@ def test_the_back_ends_agree_and_match_teacher_forcing(tmp_path, family):
             assert found.cut_off == (len(found.tokens) == 6)
         seen += one
     assert any(len(found.tokens) > 1 and not found.cut_off for found in seen)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_where_an_empty_output_is_likely_neither_back_end_nor_batch_matters(tmp_path, family):
+    folder = tiny.save(getattr(tiny, family), tmp_path / family, ends_at_once=0.2)
+    ours = pretrained(folder, max_length=8)
+    fast, plain = back_ends(ours, tmp_path / "converted")
+    task, beams = ours.task(sentences("da", 20), ours.wording("en", "fi")), [3, 5, 7]
+    batched, alone, other = (
+        [[found.tokens for found in own] for own in Batcher(search, tokens).translate(task, beams)]
+        for search, tokens in ((fast, 10**6), (fast, 1), (plain, 10**6))
+    )
+    assert batched == alone == other
 
 
 def test_beams_share_the_prefixes_that_they_have_in_common(tmp_path):

@@ -55,10 +55,16 @@ class CTranslate2Search:
             "return_scores": True,
         }
         if task.start is None:
-            results = self._model.generate_batch(
-                inputs, max_length=task.limit, include_prompt_in_result=False, **options
-            )
-            return [self._hypothesis(task, found.sequences_ids[0], found.scores[0]) for found in results]
+            # It would force the rest of the longer prompts as a prefix, after which its rules differ.
+            outputs: dict[int, Hypothesis] = {}
+            for length in set(map(len, inputs)):
+                prompts = {row: prompt for row, prompt in enumerate(inputs) if len(prompt) == length}
+                results = self._model.generate_batch(
+                    list(prompts.values()), max_length=task.limit, include_prompt_in_result=False, **options
+                )
+                for row, found in zip(prompts, results, strict=True):
+                    outputs[row] = self._hypothesis(task, found.sequences_ids[0], found.scores[0])
+            return [outputs[row] for row in range(len(inputs))]
         given = [
             number for number in (None if self._knows_start else task.start, task.tag) if number is not None
         ]

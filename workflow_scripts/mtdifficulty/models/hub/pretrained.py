@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,10 @@ CHAT_PROMPT = (
 )
 T5_PROMPT = "translate {source_name} to {target_name}: {text}"
 MARIAN_PROMPT = ">>{target}<< {text}"  # for the OPUS-MT models that have several targets
+# Some chat templates put the present date in the prompt. This macro hides their clock behind a fixed day.
+_DAY = datetime(2024, 7, 26)
+_FIELDS = "".join(f"|replace('%{code}', '{_DAY.strftime('%' + code)}')" for code in "aAbBdFHmMSyY")
+_STOPPED_CLOCK = "{% macro strftime_now(format) %}{{ format" + _FIELDS + " }}{% endmacro %}"
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Pretrained:
         self.has_encoder = bool(self.config.is_encoder_decoder)
         self._positions = getattr(self.config.get_text_config(), "max_position_embeddings", None)
         self._chats = settings.chat_template and not self.has_encoder and bool(self.tokenizer.chat_template)
+        if self._chats:
+            self.tokenizer.chat_template = _STOPPED_CLOCK + self.tokenizer.get_chat_template()
         # The first mBART starts its output from the language tag; the later families force it as step one.
         self._starts_from_tag = isinstance(self.tokenizer, transformers.MBartTokenizer)
         if self.has_encoder and not self._starts_from_tag and self._generation.decoder_start_token_id is None:
@@ -165,6 +172,12 @@ class Pretrained:
             chats = [[{"role": "user", "content": text}] for text in texts]
             texts = self.tokenizer.apply_chat_template(chats, tokenize=False, add_generation_prompt=True)
         inputs = self.tokenizer(texts, add_special_tokens=not self._chats)["input_ids"]
+        for line, subwords in enumerate(inputs, 1):
+            if set(subwords) <= {self.tokenizer.bos_token_id, self.tokenizer.eos_token_id}:
+                raise UserError(
+                    f"Line {line} of the {wording.source_code} test set, {sentences[line - 1]!r}, has "
+                    f"nothing that {self.settings.model} can read. Take that row out of the corpus."
+                )
         start, tag = self._generation.decoder_start_token_id, self.tags.get(wording.target_code)
         if self._starts_from_tag:
             start, tag = tag, None

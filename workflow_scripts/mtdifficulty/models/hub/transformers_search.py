@@ -101,6 +101,12 @@ class _Beam:
     ) -> list[Continuation]:
         """Takes note of those that end, and returns those that go on."""
         length = len(prefixes[0]) + 1
+        if task.tag is not None and length == 1:
+            # As CTranslate2 does after a prefix: an end that is not the best leaves its place empty.
+            ranked = [
+                (-math.inf, row, task.tag) if place and token in task.ends else (total, row, token)
+                for place, (total, row, token) in enumerate(ranked)
+            ]
         for total, row, token in ranked[: self.size]:
             if (ends := token in task.ends) or length == task.limit:
                 self.finished += 1
