@@ -3,6 +3,7 @@
     python benchmarks/speed.py [CASE]...
 
 A case is a module of benchmarks/cases/ with `run(threads) -> Timing`. The rows of other cases are kept.
+What a case and its peer print goes to CASE.log beside the table.
 """
 
 import importlib
@@ -21,7 +22,10 @@ CASES = [module.name for module in pkgutil.iter_modules([str(Path(__file__).pare
 COLUMNS = ["case", *(field.name for field in fields(Timing)), "threads"]
 
 
-def _run(case: str, threads: int) -> Timing:
+def _run(case: str, threads: int, log: Path) -> Timing:
+    with log.open("wb") as stream:
+        for descriptor in (1, 2):  # not sys.stdout, so that the peers' processes inherit it
+            os.dup2(stream.fileno(), descriptor)
     return importlib.import_module(f"cases.{case}").run(threads)
 
 
@@ -34,12 +38,14 @@ def main(cases: tuple[str, ...], threads: int, output: Path) -> None:
         os.environ.pop(name, None)
     earlier = read_result(output).reindex(columns=COLUMNS).fillna("").to_numpy() if output.exists() else []
     rows = {row[0]: row for row in earlier}
+    output.parent.mkdir(parents=True, exist_ok=True)
     for case in cases or CASES:
+        click.echo(f"{case}: ", nl=False)
         with ProcessPoolExecutor(1) as apart:  # so that no case inherits another's kernels and heap
-            timing = apart.submit(_run, case, threads).result()
+            timing = apart.submit(_run, case, threads, output.with_name(f"{case}.log")).result()
         rows[case] = [case, *(round(v, 2) if isinstance(v, float) else v for v in astuple(timing)), threads]
         write_rows(output, COLUMNS, rows.values())
-        click.echo(f"{case}: {timing}")
+        click.echo(timing)
 
 
 if __name__ == "__main__":
