@@ -125,6 +125,14 @@ def test_a_chat_template_sees_the_same_date_every_day(tmp_path, monkeypatch):
     assert model.task(["ba"], model.wording("da", "sv")).inputs == [model.tokenizer.encode(expected)]
 
 
+@pytest.mark.parametrize("start", ["\n", "  {% if true %}{% endif %}", " "])
+def test_a_chat_template_keeps_its_leading_space(tmp_path, monkeypatch, start):
+    monkeypatch.setattr(tiny, "CHAT", start + tiny.CHAT)
+    model, chat = pretrained(tmp_path, tiny.llama), [{"role": "user", "content": "ba"}]
+    expected = model.tokenizer.apply_chat_template(chat, chat_template=tiny.CHAT, tokenize=False)
+    assert model.tokenizer.apply_chat_template(chat, tokenize=False) == expected
+
+
 def test_an_input_is_never_cut(tmp_path):
     model = pretrained(tmp_path, tiny.nllb)
     with pytest.raises(UserError, match=r"Line 2 of the dan_Latn test set .* has room for 128"):

@@ -28,7 +28,7 @@ MARIAN_PROMPT = ">>{target}<< {text}"  # for the OPUS-MT models that have severa
 # Some chat templates put the present date in the prompt. This macro hides their clock behind a fixed day.
 _DAY = datetime(2024, 7, 26)
 _FIELDS = "".join(f"|replace('%{code}', '{_DAY.strftime('%' + code)}')" for code in "aAbBdFHmMSyY")
-_STOPPED_CLOCK = "{% macro strftime_now(format) %}{{ format" + _FIELDS + " }}{% endmacro %}"
+_STOPPED_CLOCK = "{% macro strftime_now(format) %}{{ format" + _FIELDS + " }}{% endmacro %}\n"
 
 
 @dataclass(frozen=True)
