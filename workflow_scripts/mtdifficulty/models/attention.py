@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from mtdifficulty.models.products import coarse
+from mtdifficulty.models.products import coarse, round_up
 from mtdifficulty.models.subwords import PAD
 
 _FEW = 4
@@ -115,7 +115,7 @@ class Packed(Padded):
 
     def __init__(self, subwords: Tensor, heads: int) -> None:
         super().__init__(subwords, heads)
-        self.length = -(-self.length // _QUERY_MULTIPLE) * _QUERY_MULTIPLE
+        self.length = round_up(self.length, _QUERY_MULTIPLE)
         self._real = np.nonzero(subwords.numpy() != PAD)
         self._count = len(self._real[0])
         self._rows = coarse(self._count + 1)
@@ -134,7 +134,7 @@ class Packed(Padded):
 
     @property
     def keys(self) -> int:
-        return -(-self.length // KEY_MULTIPLE) * KEY_MULTIPLE
+        return round_up(self.length, KEY_MULTIPLE)
 
     @cached_property
     def _row_at(self) -> np.ndarray:

@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from mtdifficulty.models.attention import KEY_MULTIPLE, Padded, attend
+from mtdifficulty.models.products import round_up
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class DecoderState:
         sentences, hypotheses, slots = self._mask.shape
         seen = (self._mask == 0).any(1)
         used = int(seen.sum(1).max())
-        wanted = -(-(used + 4 * hypotheses) // KEY_MULTIPLE) * KEY_MULTIPLE
+        wanted = round_up(used + 4 * hypotheses, KEY_MULTIPLE)
         kept = seen.logical_not().byte().argsort(stable=True)[:, :used]
         self._mask = functional.pad(
             self._mask.gather(2, kept.unsqueeze(1).expand(-1, hypotheses, -1)),

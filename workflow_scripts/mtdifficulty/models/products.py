@@ -26,10 +26,13 @@ def working_type(states: Tensor) -> torch.dtype:
     return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else states.dtype
 
 
+def round_up(count: int, multiple: int) -> int:
+    return -(-count // multiple) * multiple
+
+
 def coarse(count: int, bits: int = 4, widest_step: int = 64) -> int:
     """Rounded up to its leading bits. oneDNN compiles a kernel for each shape, so few shapes are quicker."""
-    step = min(widest_step, 1 << max(0, count.bit_length() - bits))
-    return -(-count // step) * step
+    return round_up(count, min(widest_step, 1 << max(0, count.bit_length() - bits)))
 
 
 @contextmanager
