@@ -14,6 +14,7 @@ include: "rules/difficulty.smk"
 include: "rules/predictors.smk"
 include: "rules/analysis.smk"
 include: "rules/properties.smk"
+include: "rules/warnings.smk"
 include: "rules/report.smk"
 include: "rules/estimate.smk"
 
@@ -64,3 +65,4 @@ rule analysis:
     input:
         ANALYSIS_FILES,
         REPORT_TABLES,
+        f"{TABLES}/warnings.csv",

@@ -38,6 +38,7 @@ with plain_errors():
 OUT = f"results/{STUDY.name}"
 TABLES = f"{OUT}/tables"
 LOGS = f"{OUT}/logs"
+WARNINGS = f"{OUT}/warnings"  # a file per job, from `{STEP} --warnings FILE`
 LINKS = f"{OUT}/downloads"  # to the cache
 SETTINGS = Path(OUT, "settings.json")
 # Kept out of params, like all that depends on the machine, so that another machine reruns nothing.
@@ -49,6 +50,7 @@ DOWNLOADED_FILES = []
 SCORE_PARTS = []  # gathered into scores.csv
 MORE_RUNS = []  # folders of trained models, gathered into epochs.csv and training.csv
 REPORT_TABLES = []  # each is results["<name>"] in the report's sections
+WARNING_PARTS = []  # gathered into warnings.csv
 REMOTE_SOURCES = {}
 LEAVE_NO_RESULTS = ["measure_costs", "estimate"]
 

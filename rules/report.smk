@@ -15,6 +15,7 @@ rule write_report:
             f"{TABLES}/{{table}}.csv",
             table=["coverage", "diversity", "grambank_pca", "sentence_indicators", "taggers"],
         ),
+        f"{TABLES}/warnings.csv",
         report_corpus_files,
         example_translations(),
     output:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+from pathlib import Path
 from typing import Any
 
 import click
@@ -24,6 +25,7 @@ from mtdifficulty.cli import (
     report,
     workflow,
 )
+from mtdifficulty.cli.options import OUTPUT
 
 
 class _PlainErrors(click.Group):
@@ -60,8 +62,13 @@ def main() -> None:
 
 
 @main.group()
-def step() -> None:
+@click.option("--warnings", type=OUTPUT, help="Write what undermines the step's results to this file.")
+@click.pass_context
+def step(context: click.Context, warnings: Path | None) -> None:
     """Run one step of the workflow by hand. `run -np` prints each job's command."""
+    from mtdifficulty.warnings import recorded
+
+    context.with_resource(recorded(warnings))
 
 
 _MODULES = (

@@ -31,5 +31,19 @@ def write_report(
     pages.write_report(read_results(study, inputs), page, findings, figures, tables)
 
 
+@click.command()
+@click.argument("parts", nargs=-1, type=INPUT)
+@click.option("--output", type=OUTPUT, required=True)
+def gather_warnings(parts: tuple[Path, ...], output: Path) -> None:
+    """Join the jobs' warnings into one table, each once."""
+    import pandas as pd
+
+    from mtdifficulty.files import read_result, write_table
+    from mtdifficulty.warnings import COLUMNS
+
+    tables = [pd.DataFrame(columns=COLUMNS), *map(read_result, parts)]
+    write_table(output, pd.concat(tables).drop_duplicates())
+
+
 COMMANDS: list[click.Command] = []
-STEPS = [write_report]
+STEPS = [write_report, gather_warnings]
