@@ -36,7 +36,43 @@ def test_corpus_and_systems_are_replaced_whole_and_the_rest_merges():
 
 
 def test_a_study_of_scores_alone_has_no_corpus():
-    assert study("{name: x, systems: {theirs: {kind: scores, source: s.csv}}}").corpus is None
+    assert study("{languages: [da, sv], systems: {theirs: {kind: scores, source: s.csv}}}").corpus is None
+
+
+@pytest.fixture
+def score_tables(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tables = {
+        "all": ["a,kor,jpn", "a,jpn,kor", "b,deu,ces"],
+        "out": ["a,eng,tur", "a,eng,ko", "a,deu,tur"],
+    }
+    for name, rows in tables.items():
+        lines = ["system,source,target,metric,value", *(f"{row},chrf,40" for row in rows)]
+        (tmp_path / f"{name}.csv").write_text("\n".join(lines))
+
+
+@pytest.mark.usefixtures("score_tables")
+@pytest.mark.parametrize(
+    ("tables", "more", "languages", "sources", "targets"),
+    [
+        (["all"], {}, "kor jpn", "", ""),
+        (["out"], {}, "eng deu tur ko", "eng deu", "tur ko"),
+        (["all", "out"], {}, "kor jpn eng deu tur", "kor jpn eng deu", "jpn kor tur"),
+        (["out"], {"sources": ["de"]}, "de tur", "de", "tur"),
+        (["out"], {"languages": ["en", "tr", "fi"]}, "en tr fi", "", ""),
+    ],
+)
+def test_imported_scores_bring_their_languages(tables, more, languages, sources, targets):
+    systems = {"ab"[n]: {"kind": "scores", "source": f"{table}.csv"} for n, table in enumerate(tables)}
+    mine = load_study({"name": "mine", "systems": systems} | more)
+    assert mine.languages == languages.split()
+    assert (mine.sources or [], mine.targets or []) == (sources.split(), targets.split())
+
+
+@pytest.mark.usefixtures("score_tables")
+def test_scores_beside_a_trained_system_change_no_language():
+    mine = study("systems: {ours: {kind: scratch}, a: {kind: scores, source: all.csv}}")
+    assert mine.languages == load_study().languages
 
 
 @pytest.mark.parametrize(
@@ -117,6 +153,7 @@ def test_training_reaches_the_late_epoch_and_an_earlier_one_changes_no_recipe():
             "systems: {hub: {kind: scores, source: x, sorce: y}}",
             "The nearest is 'source'; valid are kind, source.",
         ),
+        ("systems: {a: {kind: scores, source: gone.csv}}", "systems.a.source: gone.csv does not exist"),
         ("name: 1.10", "name: should be text, but YAML reads it as 1.1. Put it in quotes"),
         ("name: 2024-01-01", "name: should be text"),
         ("systems: {a: {kind: hub, model: m, revision: 0123456}}", "systems.a.revision: should be text"),

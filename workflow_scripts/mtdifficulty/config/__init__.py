@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from mtdifficulty import WORKFLOW, UserError
 from mtdifficulty.config.messages import explain
 from mtdifficulty.config.study import Study
+from mtdifficulty.config.table_languages import ScoreTables
 from mtdifficulty.files import read_text
 
 _REPLACED_WHOLE = ("corpus", "systems")
@@ -56,12 +57,15 @@ def load_study(given: Mapping[str, Any] | None = None) -> Study:
             f"so it would overwrite results/{defaults['name']}."
         )
     merged = _merge(defaults, given) | {key: given[key] for key in _REPLACED_WHOLE if key in given}
+    kinds = []
     if isinstance(systems := merged["systems"], Mapping):
         merged["systems"] = {name: _complete_system(system, merged) for name, system in systems.items()}
         kinds = [system.get("kind") if isinstance(system, Mapping) else None for system in systems.values()]
         if "corpus" not in given and all(kind in ("scores", "finetuned") for kind in kinds):
             merged["corpus"] = None
     try:
+        if "languages" not in given and kinds and all(kind == "scores" for kind in kinds):
+            merged |= ScoreTables.model_validate(merged).language_settings()
         return Study.model_validate(merged)
     except ValidationError as error:
         raise UserError("\n".join(["The config is not valid:", *explain(error)])) from error
