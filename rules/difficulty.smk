@@ -236,6 +236,7 @@ rule xmi:
 
 rule score_tables:
     input:
+        compared_corpora,
         parts=score_parts(),
         epochs=f"{TABLES}/epochs.csv",
     output:
@@ -247,9 +248,10 @@ rule score_tables:
     resources:
         mem_mb=growing(2000),
     params:
-        version=1,
+        version=2,
         root=lambda wildcards: SCORES,
+        corpora=corpus_options,
         settings=lambda wildcards: STUDY.scoring.model_dump_json(),
     shell:
-        "{STEP} score-tables {input.parts:q} --root {params.root:q} --epochs {input.epochs:q}"
+        "{STEP} score-tables {input.parts:q} --root {params.root:q} {params.corpora:q} --epochs {input.epochs:q}"
         " --settings {params.settings:q} --output {output:q} > {log:q} 2>&1"

@@ -73,6 +73,16 @@ def imported_folder_option(wildcards):
     return [] if wildcards.system == COPY else ["--folder", imported_source(wildcards)]
 
 
+def compared_corpora(wildcards):
+    """What tells whether a pair's own test set is the study's."""
+    return [*PAIR_CORPORA, *all_test_sets(wildcards)] if PAIR_CORPORA and STUDY.corpus else PAIR_CORPORA
+
+
+def corpus_options(wildcards):
+    study = ["--corpus", corpus_folder(wildcards)] if STUDY.corpus else []
+    return study + repeated("--own-corpus", *zip(*own_corpora()))
+
+
 def score_parts():
     targets = sorted(STUDY.target_languages)
     with_xmi = TRAINED_SYSTEMS if "xmi" in STUDY.scoring.metrics else []

@@ -63,6 +63,16 @@ def pair_corpus(wildcards):
     return pair_file("corpus")(wildcards) if has_own_corpus(wildcards) else corpus_folder(wildcards)
 
 
+def own_corpora():
+    """Each model and direction that is scored on a corpus of its own, with that corpus's folder."""
+    return [
+        (model, source, target, f"{PAIR.format(system=name, language=other)}/corpus")
+        for model, name in OWNERS.items()
+        for source, target in FINETUNED[name].directions_in(STUDY)
+        if (other := FINETUNED[name].other_language(source, target)) in FINETUNED[name].corpora
+    ]
+
+
 def pair_splits(*splits):
     def files(wildcards):
         if has_own_corpus(wildcards):

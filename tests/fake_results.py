@@ -77,7 +77,11 @@ def write_stage_files(folder, study, tables):
     for name, header in HEADERS.items():
         if study.corpus or not name.startswith("corpus/"):
             columns = header.split(",") if isinstance(header, str) else header
-            write_table(folder / name, pd.DataFrame(tables.get(name, []), columns=columns))
+            table = pd.DataFrame(tables.get(name, []), columns=columns)
+            if "scores" in name:
+                imported = table["system"].isin(study.systems_of("scores"))
+                table["test_set"] = np.where(imported, "", "corpus")
+            write_table(folder / name, table)
 
 
 def write_fake_results(folder, study, rows=240, extra_measures=(), resamples=100):

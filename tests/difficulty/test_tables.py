@@ -28,15 +28,15 @@ def test_the_jobs_of_a_run_share_rows_and_gaps_stay_empty(tmp_path):
     epochs = pd.DataFrame(columns=["system", "seed", "source", "target"])
     gather_scores([tmp_path / name for name in jobs], tmp_path, epochs, load_study().scoring, outputs)
     scores, sentences, resamples = (path.read_text().splitlines() for path in outputs)
-    assert scores[1:3] == ["m,2,5,da,sv,chrf,,,none", 'm,2,5,nan,sv,bertscore,0.5,"a, b",']
+    assert scores[1:3] == ["m,2,5,da,sv,chrf,,,none,corpus", 'm,2,5,nan,sv,bertscore,0.5,"a, b",,corpus']
     assert sentences == [
-        "system,seed,beam,source,target,row,chrf,bertscore,xmi",
-        "m,2,5,nan,sv,0,0.33333,0.50000,",
-        "m,2,5,nan,sv,1,2.00000,,",
-        "m,2,,nan,sv,0,,,-1.00000",
-        "m,2,,nan,sv,1,,,1.00000",
-        "m,10,5,da,sv,0,7.00000,,",
-        "m,10,5,da,sv,1,8.00000,,",
+        "system,seed,beam,source,target,row,chrf,bertscore,xmi,test_set",
+        "m,2,5,nan,sv,0,0.33333,0.50000,,corpus",
+        "m,2,5,nan,sv,1,2.00000,,,corpus",
+        "m,2,,nan,sv,0,,,-1.00000,corpus",
+        "m,2,,nan,sv,1,,,1.00000,corpus",
+        "m,10,5,da,sv,0,7.00000,,,corpus",
+        "m,10,5,da,sv,1,8.00000,,,corpus",
     ]
     assert resamples[1:] == [row for row in sentences if ",sv,0," in row]
 

@@ -24,7 +24,7 @@ KEY = [*RUN, *DIRECTION, "metric"]
 BOUNDS = ["low", "high", "over", "sentence_low", "sentence_high", "seed_low", "seed_high"]
 EXTREME_COLUMNS = [
     *(*RUN, "metric", "target", "end", "source", "value", "runner_up", "margin", "low", "high", "over"),
-    *("clear", "note"),
+    *("clear", "note", "test_set"),
 ]
 _NO_SEED = -1
 
@@ -36,6 +36,7 @@ class Estimate:
     value: float
     by_seed: dict[int, float]
     by_resample: Floats | None  # averaged over seeds
+    test_set: str | None = None
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         if _NO_SEED in other.by_seed:
@@ -43,8 +44,10 @@ class Estimate:
         else:
             by_seed = {s: value - other.by_seed[s] for s, value in self.by_seed.items() if s in other.by_seed}
         if self.by_resample is None or other.by_resample is None:
-            return Estimate(self.value - other.value, by_seed, None)
-        return Estimate(self.value - other.value, by_seed, self.by_resample - other.by_resample)
+            return Estimate(self.value - other.value, by_seed, None, self.test_set)
+        return Estimate(
+            self.value - other.value, by_seed, self.by_resample - other.by_resample, self.test_set
+        )
 
     def bounds(self, alpha: float) -> dict[str, Any]:
         """Bootstrap percentiles over sentences and Student's t over seeds, their arms added in squares."""
@@ -85,8 +88,8 @@ def estimate_scores(scores: pd.DataFrame, resamples: RowScores) -> Estimates:
         seeds.setdefault(key, {})[seed] = value
     means = over_seeds(scores).dropna(subset="value")
     return {
-        key: Estimate(value, seeds.get(key, {}), draws.get(key))
-        for key, value in zip(_keys(means), means["value"], strict=True)
+        key: Estimate(value, seeds.get(key, {}), draws.get(key), None if pd.isna(test_set) else test_set)
+        for key, value, test_set in zip(_keys(means), means["value"], means["test_set"], strict=True)
     }
 
 
@@ -103,18 +106,22 @@ def percentile_interval(draws: Floats, alpha: float) -> Floats:
 
 
 def score_intervals(estimates: Estimates, alpha: float) -> pd.DataFrame:
-    rows = [dict(zip(KEY, key, strict=True), value=e.value) | e.bounds(alpha) for key, e in estimates.items()]
-    return pd.DataFrame(rows, columns=[*KEY, "value", *BOUNDS]).astype({"beam": "Int64"})
+    rows = [
+        dict(zip(KEY, key, strict=True), value=e.value, test_set=e.test_set) | e.bounds(alpha)
+        for key, e in estimates.items()
+    ]
+    return pd.DataFrame(rows, columns=[*KEY, "value", *BOUNDS, "test_set"]).astype({"beam": "Int64"})
 
 
 def gains_over_copying(estimates: Estimates, alpha: float) -> pd.DataFrame:
-    """Not for imported scores, which have no resamples and may be from another test set."""
+    """Only on the test set that was copied, and so not for imported scores, which have no resamples."""
     gains = {
         (system, beam, *rest): estimate - estimates[COPY, None, *rest]
         for (system, beam, *rest), estimate in estimates.items()
         if system != COPY
         and estimate.by_resample is not None
         and (COPY, None, *rest) in estimates
+        and estimate.test_set == estimates[COPY, None, *rest].test_set
         and rest[-1] not in DIAGNOSTICS
     }
     return score_intervals(gains, alpha)
@@ -132,15 +139,18 @@ def gains_over_narrowest_beam(estimates: Estimates, alpha: float) -> pd.DataFram
 
 
 def extreme_sources(estimates: Estimates, alpha: float) -> pd.DataFrame:
-    """Each target's highest and lowest source. It is clear only if every other differs beyond the noise."""
+    """Each target's highest and lowest source, among those that share a test set.
+
+    It is clear only if every other differs beyond the noise.
+    """
     contests: dict[tuple[Any, ...], dict[str, Estimate]] = {}
     for (system, beam, source, target, metric), estimate in estimates.items():
         if system != COPY and metric not in DIAGNOSTICS:
-            contests.setdefault((system, beam, metric, target), {})[source] = estimate
+            contests.setdefault((system, beam, metric, target, estimate.test_set), {})[source] = estimate
     rows = []
     for key, sources in contests.items():
         for end in ("highest", "lowest") if len(sources) > 1 else ():
-            names = dict(zip([*RUN, "metric", "target"], key, strict=True), end=end)
+            names = dict(zip([*RUN, "metric", "target", "test_set"], key, strict=True), end=end)
             rows.append(names | _extreme(sources, end == "highest", alpha))
     return pd.DataFrame(rows, columns=EXTREME_COLUMNS).astype({"beam": "Int64"})
 

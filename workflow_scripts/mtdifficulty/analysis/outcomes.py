@@ -95,8 +95,12 @@ def _choose(column: str, named: object, preferred: Sequence[object], rows: pd.Da
 
 
 def over_seeds(scores: pd.DataFrame) -> pd.DataFrame:
-    """A value a run, direction and metric: the mean over seeds, or the median where one can be "never"."""
-    values = scores.groupby([*RUN, *DIRECTION, "metric"], dropna=False, sort=False)["value"]
+    """One value per run, direction and metric: the mean over seeds, or the median where one can be "never".
+
+    `test_set` is missing where it is unknown.
+    """
+    keys = [*RUN, *DIRECTION, "metric", "test_set"]
+    values = scores.reindex(columns=[*keys, "value"]).groupby(keys, dropna=False, sort=False)["value"]
     table = values.agg(value="mean", median="median", seeds="count").reset_index()
     table["value"] = table["value"].where(table["metric"] != EPOCHS, table.pop("median"))
     return table

@@ -9,6 +9,7 @@ import pandas as pd
 
 from mtdifficulty.analysis.effects import Floats
 from mtdifficulty.analysis.outcomes import DIRECTION, RUN
+from mtdifficulty.difficulty.corpora import STUDY_TEST_SET
 
 # By system, beam, source and target, then by metric: a score a test row or resample, NaN where there is none.
 RowScores = dict[tuple[str, int | None, str, str], dict[str, Floats]]
@@ -18,17 +19,22 @@ _NO_BEAM = 0
 
 def read_in_parts(path: Path, system: str | None = None) -> Iterator[pd.DataFrame]:
     """The rows of all systems, or of one."""
-    names = dict.fromkeys(["system", *DIRECTION], "str")
+    names = dict.fromkeys(["system", *DIRECTION, "test_set"], "str")
     with pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""], chunksize=100_000) as parts:
         yield from (part if system is None else part[part["system"] == system] for part in parts)
 
 
 def mean_over_seeds(parts: Iterable[pd.DataFrame], unit: Literal["row", "resample"]) -> RowScores:
-    """Only running sums are held, so more seeds take no more memory."""
+    """Only running sums are held, so more seeds take no more memory.
+
+    Rows are those of the study's test set: in another, the same number is another sentence.
+    """
     totals: dict[Any, tuple[np.ndarray, np.ndarray]] = {}
     metrics: list[str] = []
     for part in parts:
-        metrics = [column for column in part.columns if column not in (*RUN, "seed", *DIRECTION, unit)]
+        if unit == "row" and "test_set" in part:
+            part = part[part["test_set"] == STUDY_TEST_SET]
+        metrics = [name for name in part.columns if name not in (*RUN, "seed", *DIRECTION, unit, "test_set")]
         places, values = part[unit].to_numpy(int), part[metrics].to_numpy(float)
         keys = part.fillna({"beam": _NO_BEAM}).groupby([*RUN, *DIRECTION], sort=False)
         for key, rows in keys.indices.items():

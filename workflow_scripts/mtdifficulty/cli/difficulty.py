@@ -188,19 +188,35 @@ def import_scores(table: Path, directions: list[tuple[str, str]], system: str, o
 @click.option(
     "--root", type=OUTPUT, required=True, help="The folder that holds the parts, a subfolder a system."
 )
+@click.option("--corpus", type=INPUT, help="The study's, where it has one.")
+@click.option(
+    "--own-corpus",
+    type=(str, str, str, INPUT),
+    multiple=True,
+    help="A system, source and target that are scored on another corpus, and its folder.",
+)
 @click.option("--epochs", type=INPUT_FILE, required=True)
 @click.option("--settings", type=Settings("measures.Scoring"), required=True)
 @click.option(
     "--output", type=(OUTPUT, OUTPUT, OUTPUT), required=True, help="Scores, sentences and resamples."
 )
 def score_tables(
-    parts: tuple[Path, ...], root: Path, epochs: Path, settings: Scoring, output: tuple[Path, ...]
+    parts: tuple[Path, ...],
+    root: Path,
+    corpus: Path | None,
+    own_corpus: tuple[tuple[str, str, str, Path], ...],
+    epochs: Path,
+    settings: Scoring,
+    output: tuple[Path, ...],
 ) -> None:
     """Gather the scoring jobs' results, and add the measures of effort."""
+    from mtdifficulty.difficulty.corpora import own_test_sets
     from mtdifficulty.difficulty.tables import gather_scores
     from mtdifficulty.files import read_result
 
-    gather_scores(parts, root, read_result(epochs), settings, output)
+    gather_scores(
+        parts, root, read_result(epochs), settings, output, own_test_sets(root.parent, corpus, own_corpus)
+    )
 
 
 COMMANDS = [score]

@@ -1,7 +1,7 @@
 """All scoring jobs' results, gathered into the study's tables."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import pandas as pd
 from xopen import xopen
 
 from mtdifficulty.config.measures import Scoring
+from mtdifficulty.difficulty.corpora import STUDY_TEST_SET, OwnTestSets
 from mtdifficulty.difficulty.effort import effort_scores
 from mtdifficulty.files import read_result, write_table, written_aside
 
@@ -29,7 +30,12 @@ Run = tuple[str, int | None, int | None]  # system, seed and beam
 
 
 def gather_scores(
-    parts: Sequence[Path], root: Path, epochs: pd.DataFrame, settings: Scoring, outputs: Sequence[Path]
+    parts: Sequence[Path],
+    root: Path,
+    epochs: pd.DataFrame,
+    settings: Scoring,
+    outputs: Sequence[Path],
+    own_test_sets: OwnTestSets | None = None,
 ) -> None:
     """Writes scores, sentences and resamples. A part is a table of scores, or a scoring job's folder."""
     imported = [read_result(part) for part in parts if part.name == "imported.csv"]
@@ -42,11 +48,15 @@ def gather_scores(
             measured.append(read_result(table).assign(system=system, seed=seed, beam=beam))
             jobs.setdefault(run, []).extend([part] * part.is_dir())
     kept = _kept(settings.metrics)
-    write_table(
-        outputs[0], _score_table([*(part[part["metric"].isin(kept)] for part in measured), *imported])
-    )
-    _write_wide_table(outputs[1], jobs, "sentences.npz", "row", kept)
-    _write_wide_table(outputs[2], jobs, "resamples.npz", "resample", kept)
+
+    def test_set(system: str, source: str, target: str) -> str:
+        return (own_test_sets or {}).get((system, source, target), STUDY_TEST_SET)
+
+    ours = _stacked(measured).loc[lambda table: table["metric"].isin(kept)]
+    ours["test_set"] = list(map(test_set, ours["system"], ours["source"], ours["target"]))
+    write_table(outputs[0], _score_table([ours, *imported]))
+    _write_wide_table(outputs[1], jobs, "sentences.npz", "row", kept, test_set)
+    _write_wide_table(outputs[2], jobs, "resamples.npz", "resample", kept, test_set)
 
 
 def _run_of(path: Path, root: Path) -> Run:
@@ -60,16 +70,25 @@ def _kept(metrics: Sequence[str]) -> list[str]:
     return [*metrics, *_ALWAYS, *(other for metric in metrics for other in _COMPANIONS.get(metric, []))]
 
 
-def _score_table(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    columns = [*_KEYS, "metric", "value", "signature", "note"]
+def _stacked(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    columns = [*_KEYS, "metric", "value", "signature", "note", "test_set"]
     table = pd.concat([part for part in parts if len(part)] or [pd.DataFrame()], ignore_index=True)
-    table = table.reindex(columns=columns).astype({"seed": "Int64", "beam": "Int64", "note": object})
+    return table.reindex(columns=columns).astype({"seed": "Int64", "beam": "Int64", "note": object})
+
+
+def _score_table(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    table = _stacked(parts)
     table["note"] = table["note"].mask(table["value"] == math.inf, "never")
     return table.sort_values([*_KEYS, "metric"])
 
 
 def _write_wide_table(
-    path: Path, jobs: Mapping[Run, Sequence[Path]], name: str, unit: str, metrics: Sequence[str]
+    path: Path,
+    jobs: Mapping[Run, Sequence[Path]],
+    name: str,
+    unit: str,
+    metrics: Sequence[str],
+    test_set: Callable[[str, str, str], str],
 ) -> None:
     """A row a sentence or resample, with the columns of every job that scored it.
 
@@ -81,7 +100,7 @@ def _write_wide_table(
             present.update(key.split()[2] for key in arrays)
     columns = [metric for metric in metrics if metric in present]
     with written_aside(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
-        stream.write(",".join([*_KEYS, unit, *columns]) + "\n")
+        stream.write(",".join([*_KEYS, unit, *columns, "test_set"]) + "\n")
         for run in sorted(jobs, key=lambda run: [(value is None, value) for value in run]):
             directions: dict[tuple[str, str], dict[str, np.ndarray]] = {}
             for folder in jobs[run]:
@@ -90,13 +109,16 @@ def _write_wide_table(
                         source, target, metric = key.split()
                         directions.setdefault((source, target), {})[metric] = values
             for direction, found in sorted(directions.items()):
-                stream.write(_csv_rows([*run, *direction], found, columns))
+                stream.write(_csv_rows([*run, *direction], found, columns, test_set(run[0], *direction)))
 
 
-def _csv_rows(keys: Sequence[object], found: Mapping[str, np.ndarray], columns: Sequence[str]) -> str:
+def _csv_rows(
+    keys: Sequence[object], found: Mapping[str, np.ndarray], columns: Sequence[str], test_set: str
+) -> str:
     """One format string for a whole direction is several times faster than pandas."""
     rows = max(map(len, found.values()))
     table = np.column_stack([np.arange(rows), *(found.get(name, np.full(rows, np.nan)) for name in columns)])
     template = "@%d" + ",%.5f" * len(columns) + "\n"
     numbers = template * rows % tuple(table.ravel().tolist())
-    return numbers.replace("nan", "").replace("@", "".join(f"{'' if k is None else k}," for k in keys))
+    start = "".join(f"{'' if key is None else key}," for key in keys)
+    return numbers.replace("nan", "").replace("@", start).replace("\n", f",{test_set}\n")

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from mtdifficulty.difficulty.corpora import STUDY_TEST_SET
 from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import (
     label,
@@ -14,12 +15,21 @@ from mtdifficulty.report.wording import (
 )
 
 
-def why_no_indicators(results: Results) -> str:
+def why_no_sentences(results: Results) -> str | None:
+    """Why the primary system has no scores for the study's test sentences, if it has none."""
     if results.primary.system in results.study.systems_of("scores"):
         return "imported scores have no sentences"
+    if (results.of("intervals")["test_set"] != STUDY_TEST_SET).all():
+        return f"{results.primary.system} is scored on corpora of its own, and not on the study's test set"
+    return None
+
+
+def why_no_indicators(results: Results) -> str:
+    if why := why_no_sentences(results):
+        return why
     if results["sentence_indicators"].empty:
         return "no source language was tagged"
-    return "no tagged source has scores for single sentences"
+    return "no tagged source has scores for the study's test sentences"
 
 
 def answer(results: Results) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Row, Section, Table
 from mtdifficulty.report.cells import by_direction, figure, grid, p_cell, with_interval
-from mtdifficulty.report.findings.sentences import why_no_indicators
+from mtdifficulty.report.findings.sentences import why_no_indicators, why_no_sentences
 from mtdifficulty.report.plots.languages import original_language
 from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import label, language_name, sentence_digits, title
@@ -78,9 +78,9 @@ def _indicators(results: Results, source: str) -> list[Block]:
 def _originals(results: Results) -> list[Block]:
     table = results["original_language"]
     if table.empty:
-        why = "no direction has test rows first written in its source and others first written in its target"
-        if results.primary.system in results.study.systems_of("scores"):
-            why = "imported scores have no sentences"
+        why = why_no_sentences(results) or (
+            "no direction has test rows first written in its source and others first written in its target"
+        )
         return [Gap(f"Source-original and target-original rows cannot be compared: {why}.")]
     directions, means = table[table["source"].notna()], table[table["source"].isna()]
     first = (
