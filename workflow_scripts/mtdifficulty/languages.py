@@ -112,6 +112,7 @@ def _parse(text: str) -> langcodes.Language | None:
     return tag if tag.is_valid() and not _NO_LANGUAGE.fullmatch(tag.language or "und") else None
 
 
+@cache
 def _suggestion(code: str) -> str:
     first = re.split("[-_]", code.strip())[0].lower()
     guess = first if len(first) <= 3 and _parse(first) else _by_country(first) or _by_name(code)

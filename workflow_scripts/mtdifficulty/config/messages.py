@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 from mtdifficulty.config.section import nearest
 from mtdifficulty.config.study import Study, System
 
+_MOST_LINES, _LONGEST_LINE = 20, 2000
 _KINDS = {kind: cls for cls in get_args(System) for kind in get_args(cls.model_fields["kind"].annotation)}
 
 
@@ -19,7 +20,10 @@ def explain(error: ValidationError) -> list[str]:
     details = error.errors()
     told = {detail["loc"] for detail in details}
     own = [d for d in details if not (d["loc"][:1] == ("systems",) and d["loc"][3:] and d["loc"][3:] in told)]
-    return [f"  {_line(detail)}" for detail in own]
+    lines = [f"  {_line(detail)[:_LONGEST_LINE]}" for detail in own[:_MOST_LINES]]
+    if own[_MOST_LINES:]:
+        lines.append(f"  and {len(own) - _MOST_LINES:,} more")
+    return lines
 
 
 def _line(detail: ErrorDetails) -> str:
@@ -45,7 +49,9 @@ def _line(detail: ErrorDetails) -> str:
             # Turning it back into text would make 1.1 of 1.10, and 42798 of the commit 0123456.
             message = f"should be text, but YAML reads it as {value}. Put it in quotes"
         case "string_pattern_mismatch" if path[-1] != "sha256":
-            message = f"'{value}' should hold only letters, digits, '_', '.' and '-'"
+            message = (
+                f"'{value}' should hold only letters, digits, '_', and after the beginning '.' and '-'"
+            )
         case "list_type" | "tuple_type":
             message = f"should be a list in brackets, as in [a, b], not {value!r}"
         case "model_type" | "model_attributes_type" | "dict_type":

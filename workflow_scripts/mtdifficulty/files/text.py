@@ -1,5 +1,6 @@
 """Reading text as people save it, within limits on the length of a line."""
 
+import math
 import re
 import unicodedata
 from pathlib import Path
@@ -21,11 +22,13 @@ def clean_sentence(text: str) -> str:
     return unicodedata.normalize("NFC", _LINE_BREAKS.sub(" ", text.replace("\ufeff", ""))).strip()
 
 
-def _read_bounded(stream: IO[bytes], path: Path) -> bytearray:
+def _read_bounded(stream: IO[bytes], path: Path, most_bytes: float) -> bytearray:
     """Stops at the first over-long line, which a small compressed file can make larger than memory."""
     data, line_start = bytearray(), 0
     while block := stream.read(_LONGEST_ROW):
         data += block
+        if len(data) > most_bytes:
+            raise UserError(f"{path} is larger than {most_bytes:,} bytes, the limit for such a file.")
         limit = line_start + _LONGEST_ROW + 1
         if len(data) >= limit and all(data.find(end, line_start, limit) < 0 for end in b"\n\r"):
             raise _too_long(path, data.count(b"\n", 0, line_start) + 1, f"{_LONGEST_ROW:,} bytes")
@@ -37,11 +40,11 @@ def _too_long(path: Path, line: int, limit: str) -> UserError:
     return UserError(f"{path}, line {line}: longer than {limit}. Split that line, or take it out.")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most_bytes: float = math.inf) -> str:
     """A UTF-8 file, plain or compressed, without its byte-order mark and with its line ends untouched."""
     try:
         with xopen(path, "rb", threads=0) as stream:
-            data = _read_bounded(stream, path)
+            data = _read_bounded(stream, path, most_bytes)
     except UserError:
         raise
     except Exception as error:  # each decompressor has an error class of its own
