@@ -103,3 +103,14 @@ def test_a_failed_write_leaves_the_old_output_and_nothing_else(tmp_path):
         raise ZeroDivisionError
     assert [path.name for path in tmp_path.rglob("*")] == ["folder", "file"]
     assert (tmp_path / "folder/file").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("first", "delimiter"),
+    [("sep=,", ","), ("\ufeffsep=;", ";"), ('"sep=|"', "|"), ("SEP=\t", "\t"), ("sep=;;;", ";")],
+)
+def test_excels_sep_line_names_the_delimiter(tmp_path, first, delimiter):
+    rows = [["name", "value"], ["a", "1.5"], ["b", "2"]]
+    (tmp_path / "t.csv").write_bytes("\r\n".join([first, *map(delimiter.join, rows)]).encode())
+    table = read_table(tmp_path / "t.csv", ["name", "value"])
+    assert read_numbers(table, "value", tmp_path / "t.csv").to_dict() == {3: 1.5, 4: 2}

@@ -1,5 +1,7 @@
 """What the commands that give tables share: their options, and printing and writing the tables."""
 
+import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +27,15 @@ def direction_options(command: Any) -> Any:
 
 
 def print_table(table: "pd.DataFrame") -> None:
-    click.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
+    from mtdifficulty.files.writing import table_to_csv
+
+    table_to_csv(sys.stdout, table)
+
+
+def print_rows(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    from mtdifficulty.files.writing import rows_to_csv
+
+    rows_to_csv(sys.stdout, header, rows)
 
 
 def write_tables(folder: Path, **tables: "pd.DataFrame") -> None:

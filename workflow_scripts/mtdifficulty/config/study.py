@@ -24,6 +24,7 @@ from mtdifficulty.config.systems import (
     Subwords,
     Training,
 )
+from mtdifficulty.files import refuse_formula
 
 System = ScratchSystem | HubSystem | FinetunedSystem | ImportedSystem
 COPY = "copy"  # the baseline that every study with a corpus has: the source, as it is
@@ -116,6 +117,7 @@ class Study(Section):
             needy := set(self.systems) - {*self.systems_of("scores"), *self.systems_of("finetuned")}
         ):
             raise ValueError(f"corpus: the system '{min(needy)}' needs one")
+        self._refuse_formulas()
         self._check_analysis()
         for name, system in self.systems.items():
             if isinstance(system, HubSystem | FinetunedSystem):
@@ -123,6 +125,20 @@ class Study(Section):
         if self.properties is not None:
             self.properties.check_within(self)
         return self
+
+    def _refuse_formulas(self) -> None:
+        """Among the names that only a user's table defines. `Name` covers the study's and the systems'."""
+        names: dict[str, Iterable[str | None]] = {
+            "analysis.metric": [self.analysis.metric],
+            "analysis.regression": self.analysis.regression,
+            "analysis.easier": self.analysis.easier,
+        }
+        if self.properties is not None:
+            names["properties.metric"] = [self.properties.metric]
+            names["properties.terms"] = self.properties.own_terms
+        for key, values in names.items():
+            for name in filter(None, values):
+                refuse_formula(name, f"{key}:")
 
     def _check_analysis(self) -> None:
         """Imported tables may bring metrics, beams and measures that the config cannot know."""

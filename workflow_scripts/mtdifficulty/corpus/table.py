@@ -10,7 +10,14 @@ from mtdifficulty import UserError
 from mtdifficulty.corpus.codes import as_in_study, closest, match_languages, names_language
 from mtdifficulty.corpus.rows import SPLIT_NAMES, ParallelText, describe_rows
 from mtdifficulty.files import clean_sentence, read_text
-from mtdifficulty.files.tables import cell_table, header_line, lines_of, split_rows, wrong_width
+from mtdifficulty.files.tables import (
+    cell_table,
+    find_delimiter,
+    header_line,
+    lines_of,
+    split_rows,
+    wrong_width,
+)
 from mtdifficulty.languages import lookup
 
 _ROLES = {
@@ -91,9 +98,8 @@ def _read_cells(path: Path, languages: list[str] | None) -> tuple[pd.DataFrame, 
     text = re.sub(r"\r+(\n|\Z)", "\n", read_text(path))
     # A CR inside a line ends no row, but may be why its cell is quoted.
     text = text.replace("\r", "\v" if "\n" in text.rstrip() else "\n")
-    first = header_line(text)
-    delimiter = max("\t,;", key=first.count)
-    quoted = not (delimiter == "\t" and _is_raw_tsv(text, first))
+    delimiter, text = find_delimiter(text)
+    quoted = not (delimiter == "\t" and _is_raw_tsv(text, header_line(text)))
     rows: dict[int, list[str]] = {}
     joined = []
     for line, goes_on, cells in split_rows(text, path, delimiter, quoted):

@@ -1,5 +1,6 @@
 """How every stage reads and writes its files."""
 
+from mtdifficulty.files.formulas import refuse_formula
 from mtdifficulty.files.tables import read_numbers, read_result, read_table
 from mtdifficulty.files.text import LONGEST_LINE, clean_sentence, read_lines, read_text, read_translation
 from mtdifficulty.files.writing import (
@@ -28,6 +29,7 @@ __all__ = [
     "read_table",
     "read_text",
     "read_translation",
+    "refuse_formula",
     "remove",
     "remove_leftovers",
     "write_json",

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mtdifficulty import UserError
+from mtdifficulty.files.formulas import map_text, refuse_formula, unmarked
 from mtdifficulty.files.text import clean_sentence, read_text
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ _TEXT_COLUMNS = (
     "baseline_output",
     "finetuned_output",
 )
+_NAME_COLUMNS = ("system", "metric", "measure")  # their cells become names in our own tables
+_SEP_LINE = re.compile(r'\A"?sep=([^\w"\r\n])"?[,; \t]*(?=[\r\n])', re.IGNORECASE)
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "-", "–", "—"}
 _NEVER = {"inf", "never", "∅"}
 
@@ -38,6 +41,16 @@ def lines_of(text: str) -> Iterator[str]:
 def header_line(text: str) -> str:
     """The first line with a filled cell."""
     return next((line.rstrip("\r\n") for line in lines_of(text) if line.strip(',;\t "\r\n')), "")
+
+
+def find_delimiter(text: str) -> tuple[str, str]:
+    """The delimiter that Excel's first line `sep=;` names, or else the one that the header has most of.
+
+    Also returns the text with that first line blank, so that the others keep their numbers.
+    """
+    if declared := _SEP_LINE.match(text):
+        return declared[1], text[declared.end() :]
+    return max("\t,;", key=header_line(text).count), text
 
 
 def split_rows(
@@ -89,11 +102,9 @@ def wrong_width(path: Path, line: int, cells: list[str], header: list[str], deli
 def read_table(path: Path, required: Sequence[str] = ()) -> pd.DataFrame:
     """A user's CSV or TSV as stripped text, indexed by line number, with a lower-case header.
 
-    The delimiter is the one that splits the header into the most cells. Blank rows are left out.
+    Blank rows are left out. The name of a system, metric or measure may not look like a formula.
     """
-    text = read_text(path)
-    first = header_line(text)
-    delimiter = max(",;\t", key=first.count)
+    delimiter, text = find_delimiter(read_text(path))
     rows = {
         line: cleaned
         for line, _, cells in split_rows(text, path, delimiter)
@@ -105,9 +116,13 @@ def read_table(path: Path, required: Sequence[str] = ()) -> pd.DataFrame:
     if missing := [name for name in required if name not in header]:
         raise UserError(
             f"{path}: the first row must name the columns {', '.join(required)}. "
-            f"It lacks {', '.join(missing)}; it reads: {first[:100]}"
+            f"It lacks {', '.join(missing)}; it reads: {header_line(text)[:100]}"
         )
-    return cell_table(header, rows, path, delimiter)
+    table = cell_table(header, rows, path, delimiter)
+    for column in table.columns.intersection(_NAME_COLUMNS):
+        for line, name in table[column].drop_duplicates().items():
+            refuse_formula(name, f"{path}, line {line}: the {column}")
+    return table
 
 
 def read_numbers(table: pd.DataFrame, column: str, path: Path) -> pd.Series:
@@ -154,4 +169,4 @@ def read_result(path: Path) -> pd.DataFrame:
     import pandas as pd
 
     types: Any = dict.fromkeys(_TEXT_COLUMNS, str) | {"seed": "Int64", "beam": "Int64"}
-    return pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
+    return map_text(pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""]), unmarked)

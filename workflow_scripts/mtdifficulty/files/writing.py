@@ -11,11 +11,12 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from xopen import xopen
 
 from mtdifficulty import UserError
+from mtdifficulty.files.formulas import map_text, marked_as_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -85,13 +86,21 @@ def write_json(path: Path, value: object) -> None:
     write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
 
 
+def rows_to_csv(stream: IO[str], header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    csv.writer(stream, lineterminator="\n").writerows(map(marked_as_text, row) for row in [header, *rows])
+
+
+def table_to_csv(stream: IO[str], table: pd.DataFrame) -> None:
+    map_text(table, marked_as_text).to_csv(stream, index=False, lineterminator="\n")
+
+
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """CSV without pandas, whose import would be a good part of a small training job."""
     with written_aside(path) as aside, aside.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, lineterminator="\n").writerows([header, *rows])
+        rows_to_csv(stream, header, rows)
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
     """CSV, compressed where the name ends in .gz. Missing values are empty."""
     with written_aside(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
-        table.to_csv(stream, index=False, lineterminator="\n")
+        table_to_csv(stream, table)

@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from mtdifficulty import files
 from mtdifficulty.corpus.alignment import aligner_named
@@ -93,8 +92,8 @@ def extract(source: Path, plan: Plan, output: Path, processes: int) -> None:
 
 
 def read_extracted(folder: Path, languages: list[str]) -> ParallelText:
-    rows = pd.read_csv(folder / "rows.csv", dtype=str, keep_default_na=False)
-    steps = pd.read_csv(folder / "steps.csv", keep_default_na=False)
+    rows = files.read_result(folder / "rows.csv")
+    steps = files.read_result(folder / "steps.csv").fillna({"reason": ""})
     return ParallelText(
         languages,
         lambda language: files.read_text(folder / f"{language}.txt").split("\n")[:-1],
