@@ -5,6 +5,7 @@ PREDICTOR_FILES = expand(
     f"{TABLES}/{{name}}.csv",
     name=["similarity", "coverage", "diversity", "grambank_pca", "sentence_indicators", "taggers"],
 )
+WARNING_PARTS.append(f"{WARNINGS}/similarity.csv")
 
 
 rule typology:
@@ -23,7 +24,7 @@ rule typology:
         mem_mb=growing(1500),
         runtime=growing(10),
     params:
-        version=1,
+        version=2,
         directions=DIRECTION_OPTIONS,
         content=lambda wildcards: source_content(*GRAMBANK_FILES),
         fill=PREDICTORS.uriel_fill,
@@ -59,6 +60,7 @@ rule word_order:
     input:
         text=split_file("test", "{language}"),
         partners=partner_files,
+        learn_from=files_to_learn_from,
     output:
         similarity=f"{OUT}/predictors/word_order/{{language}}.csv",
         links=f"{OUT}/predictors/word_order/{{language}}.links.csv.gz",
@@ -69,12 +71,14 @@ rule word_order:
         mem_mb=growing(1000),
         runtime=word_order_minutes,
     params:
-        version=1,
+        version=2,
+        learn_from=learn_from_options,
         settings=lambda wildcards: PREDICTORS.word_order.model_dump_json(),
         partners=lambda wildcards: with_test_files("--partner", WORD_ORDER_PARTNERS[wildcards.language]),
     shell:
         "{STEP} word-order --language {wildcards.language:q} {input.text:q} {params.partners:q}"
-        " --settings {params.settings:q} --links {output.links:q} --output {output.similarity:q} > {log:q} 2>&1"
+        " {params.learn_from:q} --settings {params.settings:q} --links {output.links:q}"
+        " --output {output.similarity:q} > {log:q} 2>&1"
 
 
 rule similarity:
@@ -82,7 +86,8 @@ rule similarity:
         parts=SIMILARITY_PARTS,
         tables=lambda wildcards: source_files(*OWN_TABLES),
     output:
-        f"{TABLES}/similarity.csv",
+        similarity=f"{TABLES}/similarity.csv",
+        warnings=f"{WARNINGS}/similarity.csv",
     log:
         f"{LOGS}/similarity.log",
     localrule: True
@@ -91,14 +96,14 @@ rule similarity:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        version=1,
+        version=2,
         directions=DIRECTION_OPTIONS,
         content=lambda wildcards: source_content(*OWN_TABLES),
         measures=repeated("--measure", PREDICTORS.measures),
         tables=lambda wildcards: repeated("--table", OWN_TABLES),
     shell:
-        "{STEP} gather-similarity {input.parts:q} {params.directions:q} {params.measures:q} {params.tables:q}"
-        " --output {output:q} > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} gather-similarity {input.parts:q} {params.directions:q}"
+        " {params.measures:q} {params.tables:q} --output {output.similarity:q} > {log:q} 2>&1"
 
 
 rule download_spacy_model:
@@ -196,7 +201,7 @@ rule sentence_indicators:
         mem_mb=growing(1000),
         runtime=growing(10),
     params:
-        version=1,
+        version=2,
         content=lambda wildcards: source_content(*OWN_TAGS),
         taggers=lambda wildcards: [
             word for code, tagger in TAGGERS.items() for word in ("--tagger", code, tagger.kind, tagger.note)

@@ -65,7 +65,24 @@ def partner_files(wildcards):
     return test_files(WORD_ORDER_PARTNERS[wildcards.language])(wildcards)
 
 
+def splits_to_learn_from(wildcards):
+    codes = [wildcards.language, *WORD_ORDER_PARTNERS[wildcards.language]]
+    return [(split, code) for code in codes for split in ("train", "valid")]
+
+
+def files_to_learn_from(wildcards):
+    return [split_file(split, code)(wildcards) for split, code in splits_to_learn_from(wildcards)]
+
+
+def learn_from_options(wildcards):
+    return [
+        word
+        for split, code in splits_to_learn_from(wildcards)
+        for word in ("--learn-from", code, f"{OUT}/corpus/{split}.{code}")
+    ]
+
+
 def word_order_minutes(wildcards, attempt):
-    """A sampler takes about six seconds for 2,000 sentence pairs; this allows a minute."""
+    """A sampler takes about 15 seconds for 10,000 long sentences; this allows a minute."""
     settings, partners = PREDICTORS.word_order, WORD_ORDER_PARTNERS[wildcards.language]
     return growing(10 + len(partners) * settings.runs * settings.samplers)(wildcards, attempt)

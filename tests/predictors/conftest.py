@@ -22,7 +22,7 @@ def conllu():
     """CoNLL-U from sentences of words written as form/UPOS[/features[/relation]]."""
 
     def word(number, text):
-        form, upos, features, relation = [*(parts := text.split("/")), *["_", "dep"][len(parts) - 2 :]]
+        form, upos, features, relation = [*(parts := text.split("/")), *["_", "obl"][len(parts) - 2 :]]
         return f"{number}\t{form}\t_\t{upos}\t_\t{features}\t0\t{relation}\t_\t_\n"
 
     return lambda *sentences: "".join(

@@ -6,6 +6,8 @@ import pytest
 
 from mtdifficulty import WORKFLOW
 from mtdifficulty.predictors import databases, diversity, grambank, grambank_data, uriel
+from mtdifficulty.predictors.similarity import as_table
+from mtdifficulty.warnings import recorded
 
 PAPER = ["da", "nl", "en", "fi", "fr", "it", "sv", "pt"]
 PAIR = ["source", "target"]
@@ -146,10 +148,52 @@ def test_installed_diversity_is_near_footnote_4(installed):
 
 def test_grambank_distance_counts_only_shared_features():
     nan = math.nan
-    found = grambank.distances(np.array([[1, 0, 1, nan], [1, 1, nan, 0], [nan, nan, nan, 1]]))
+    found = grambank.distances(np.array([[1, 0, 1, nan], [1, 1, nan, 0], [nan, nan, nan, 1]]), 1)
     assert found[0, 1] == pytest.approx(math.sqrt(1 / 2))
     assert found[1, 2] == 1
     assert math.isnan(found[0, 2])
+
+
+def test_grambank_needs_enough_shared_features(similarity, tmp_path):
+    table = similarity("ckb", "hau", "en").loc["grambank"]
+    assert table["value"].dropna().index.tolist() == [("en", "hau"), ("hau", "en")]
+    assert table.loc[("ckb", "hau"), "coverage"] == pytest.approx(2 / 184)
+    assert "Grambank knows under 40 features for both" in table.loc[("ckb", "hau"), "note"]
+
+    # Danish shares 40 features with Swedish and differs in 10; Finnish shares 39 with Danish, and none else.
+    known = {"dani1285": range(100, 179), "swed1254": range(100, 140), "finn1318": range(140, 179)}
+    rows = [
+        f"{code},GB{400 + feature},{int(code == 'swed1254' and feature < 110)}\n"
+        for code, features in known.items()
+        for feature in features
+    ]
+    (tmp_path / "values.csv").write_text("Language_ID,Parameter_ID,Value\n" + "".join(rows))
+    values = similarity("da", "sv", "fi", "--grambank", tmp_path).loc["grambank", "value"]
+    assert values.dropna().to_dict() == {("da", "sv"): 0.5, ("sv", "da"): 0.5}
+    overlap = diversity.diversity_table(["da", "sv", "fi"], grambank_data.load(tmp_path)).iloc[1]
+    assert overlap["value"] == pytest.approx(0.75)
+    assert overlap["note"] == "pairs with under 40 shared features, left out: 2"
+
+
+@pytest.mark.parametrize(
+    ("measure", "pair", "least"),
+    [("phonological", ("kk", "tt"), 10), ("syntactic", ("war", "tn"), 21), ("featural", ("kea", "oc"), 58)],
+)
+def test_uriel_needs_enough_shared_features(measure, pair, least):
+    (row,) = uriel.similarities([pair], measure, fill=False)
+    assert math.isnan(row.value)
+    assert f"URIEL knows under {least} {measure} features for both" in row.note
+    with recorded() as warnings:
+        uriel.warn_of_filled(as_table([row, *uriel.similarities([("en", "fr")], measure, fill=True)]))
+        assert not warnings
+        uriel.warn_of_filled(as_table(uriel.similarities([pair], measure, fill=True)))
+    assert [measure in warning.message for warning in warnings] == [True]
+
+
+def test_a_row_with_too_few_features_gives_way_to_the_wider_code():
+    own, wider = uriel.similarities([("npi", "en"), ("nep", "en")], "syntactic", fill=False)
+    assert own.value == wider.value
+    assert own.note == "npi is read as Nepali (nep) in URIEL"
 
 
 def test_pca_equals_a_singular_value_decomposition(installed):

@@ -48,6 +48,30 @@ def test_absent_annotation_is_empty_not_a_count(counts, conllu):
     assert "relations" in message
 
 
+UNMARKED = "It/PRON rains/VERB/Tense=Pres today/NOUN"
+INFINITIVE = "To/PART go/VERB/VerbForm=Inf home/ADV"
+
+
+@pytest.mark.parametrize(
+    ("sentences", "empty", "reason"),
+    [
+        ([UNMARKED, *[INFINITIVE] * 19], ["no_finite_verb"], "no verb is marked finite"),
+        ([*[UNMARKED] * 19, "Go/VERB/Mood=Imp"], ["no_finite_verb"], "in 19 of the sentences"),
+        ([UNMARKED, *[RAINS] * 19], [], ""),
+        (["It/PRON/_/dep rains/VERB/Mood=Ind/ROOT"], ["nominal_compound"], "no dependency relations"),
+        ([RAINS, "Rain/NOUN/_/_ water/NOUN/_/_"], ["nominal_compound"], "relations in 1 of"),
+        (["Rain/NOUN/_/nn water/NOUN/_/root"], ["nominal_compound"], "such as 'nn' are not UD's"),
+        (["Rain/NOUN/_/compound water/NOUN/_/pobj", "Yes/INTJ/_/root"], [], ""),
+        (["It/X rains/X ./PUNCT"], NAMES, "most words have the part of speech X"),
+    ],
+)
+def test_what_the_annotation_cannot_tell_is_empty(counts, conllu, sentences, empty, reason):
+    found, message = counts(conllu(*sentences))
+    assert [name for name, count in found.items() if not count] == empty
+    assert reason in message
+    assert message.count("\n") == len(empty[:1])
+
+
 def test_a_file_saved_on_windows(counts, conllu):
     text = "# text = It\u2028rains\n" + conllu(RAINS, "No/INTJ")
     assert counts("\ufeff" + text.replace("\n", "\r\n").rstrip()) == counts(text)

@@ -6,6 +6,7 @@ import pytest
 from mtdifficulty import UserError
 from mtdifficulty.predictors.own_tables import combine, read_own_tables
 from mtdifficulty.predictors.similarity import Similarity, as_table
+from mtdifficulty.warnings import recorded
 
 DIRECTIONS = [("da", "sv"), ("sv", "da"), ("da", "fi"), ("fi", "da")]
 
@@ -64,6 +65,19 @@ def test_tables_supply_what_the_study_does_not_compute(own):
     assert len(table) == 5 * len(DIRECTIONS)
     assert "not taken from your table" in first.loc["genetic", "note"]
     assert "no corpus" in first.loc["subword_overlap", "note"]
+
+
+def test_values_that_are_unused_or_lacking_give_warnings(own):
+    computed = as_table(Similarity(*pair, "genetic", 0.5) for pair in DIRECTIONS)
+    with recorded() as warnings:
+        combine(computed, own("da,sv,mine,1\nda,fi,mine,2\n"), ["genetic"], DIRECTIONS)
+        assert not warnings
+        combine(computed, own("da,sv,genetic,9\nda,se,mine,1\nda,fi,mine,2\n"), ["genetic"], DIRECTIONS)
+    said = {warning.kind: warning.message for warning in warnings}
+    assert len(warnings) == 3
+    assert "were left out (1 of 3): se." in said["predictor_rows_left_out"]
+    assert "computes genetic itself" in said["predictor_values_unused"]
+    assert "mine lack 2 of the directions (da to sv, sv to da)" in said["predictor_values_missing"]
 
 
 def test_a_pair_given_as_missing_is_not_filled_from_its_opposite(own):

@@ -11,7 +11,7 @@ from sentencepiece import SentencePieceTrainer
 from mtdifficulty import UserError
 from mtdifficulty.files import read_lines, write_lines
 from mtdifficulty.predictors.word_alignment import align, split_words
-from mtdifficulty.predictors.word_order import reordering
+from mtdifficulty.predictors.word_order import MOST_ROWS, reordering, rows_to_learn_from
 
 
 def test_subword_overlap_is_shared_types_over_the_sum(cli, tmp_path):
@@ -62,11 +62,15 @@ def test_unspaced_text_is_cut_into_its_words(letters, length):
 
 @pytest.fixture
 def word_order(cli, tmp_path):
-    def run(ours, runs=2, **partners):
+    def run(ours, runs=2, test_rows=None, **partners):
+        """The lines after `test_rows` are only to learn from."""
         arguments = []
         for code, lines in {"en": ours, **partners}.items():
-            write_lines(tmp_path / code, lines)
+            write_lines(tmp_path / code, lines[:test_rows])
             arguments += ["--language" if code == "en" else "--partner", code, tmp_path / code]
+            if test_rows:
+                write_lines(tmp_path / f"train.{code}", lines[test_rows:])
+                arguments += ["--learn-from", code, tmp_path / f"train.{code}"]
         arguments += [
             "--settings",
             f'{{"runs": {runs}, "samplers": 1}}',
@@ -84,7 +88,7 @@ def word_order(cli, tmp_path):
 
 def test_a_planted_order_is_found(word_order):
     generator = random.Random(1)
-    rows = [generator.sample(range(25), 5) for _ in range(200)]
+    rows = [generator.sample(range(25), 5) for _ in range(800)]
     english = [" ".join(f"e{word}" for word in row) for row in rows]
     same = [" ".join(f"s{word}" for word in row) for row in rows]
     moved = [" ".join(f"j{word}" for word in row[1:] + row[:1]) for row in rows]  # 4 of 10 pairs cross
@@ -93,27 +97,74 @@ def test_a_planted_order_is_found(word_order):
     )
     assert table.loc[("word_order", "en", "sv"), "value"] == pytest.approx(1, abs=0.02)
     assert table.loc[("word_order", "ja", "en"), "value"] == pytest.approx(0.6, abs=0.02)
-    assert table["coverage"].tolist() == pytest.approx([200 / 202] * 8)
+    assert table["coverage"].tolist() == pytest.approx([800 / 802] * 8)
     assert table["note"].str.endswith("left out: 2").all()
     assert table["spread"].between(0, 0.03).all()
     assert links.loc[("en", "ja", slice(None)), "run1"].mode()[0] == "0-4 1-0 2-1 3-2 4-3"
     assert links.loc[("ja", "en", slice(None)), "run2"].mode()[0] == "0-1 1-2 2-3 3-4 4-0"
 
 
+def sentences(prefix, rows):
+    return [" ".join(f"{prefix}{word}" for word in row) for row in rows]
+
+
+@pytest.fixture
+def warnings_of_gathering(cli, tmp_path):
+    def gather():
+        options = ["--sources", "en", "--targets", "ja", "--measure", "word_order"]
+        files = [tmp_path / "out.csv", "--output", tmp_path / "similarity.csv"]
+        cli("step", "--warnings", tmp_path / "warnings.csv", "gather-similarity", *options, *files)
+        return pd.read_csv(tmp_path / "warnings.csv")["message"].tolist()
+
+    return gather
+
+
+def test_links_are_learnt_from_all_rows_and_measured_on_the_test_rows(word_order, warnings_of_gathering):
+    """Hardly a word recurs within the test rows, which alone are reordered in all."""
+    generator = random.Random(1)
+    rows = [generator.sample(range(400), 4) for _ in range(4000)]
+    moved = [row[::-1] for row in rows[:30]] + [generator.sample(row, 4) for row in rows[30:]]
+    table, links = word_order(sentences("e", rows), runs=1, test_rows=30, ja=sentences("j", moved))
+    assert table["value"].tolist() == pytest.approx([0] * 4, abs=0.05)
+    assert len(links) == 2 * 30
+    assert warnings_of_gathering() == []
+
+
+def test_little_text_gives_a_warning_and_less_no_value(word_order, warnings_of_gathering):
+    generator = random.Random(1)
+    rows = [generator.sample(range(25), 3) for _ in range(800)]
+    word_order(sentences("e", rows), runs=1, test_rows=100, ja=sentences("j", rows))
+    (message,) = warnings_of_gathering()
+    assert "only 800 rows" in message
+    table, _ = word_order(sentences("e", rows), test_rows=100, ja=[*sentences("j", rows[:-1]), ""])
+    assert table["value"].isna().all()
+    assert table["note"].str.startswith("the aligner needs 800 rows").all()
+    assert warnings_of_gathering() == []
+
+
+def test_a_large_corpus_is_sampled_throughout():
+    lines = list(map(str, range(3 * (MOST_ROWS - 400))))
+    assert rows_to_learn_from(lines, 400) == lines[::3]
+    assert rows_to_learn_from(lines[:5], 400) == lines[:5]
+    assert rows_to_learn_from(lines, MOST_ROWS + 1) == []
+
+
 def test_nothing_to_align_is_empty(word_order):
-    table, _ = word_order(["!", "yes"], sv=["ja", "?"])
+    table, _ = word_order(["!", *["yes"] * 800], runs=1, test_rows=2, sv=["ja"] * 801)
     assert table["value"].isna().all()
     assert table["note"].str.startswith("no test row has two aligned words").all()
 
 
 def test_real_text_ranks_languages_and_averages_directions(word_order, test_data):
-    english, swedish, japanese = (
-        read_lines(test_data / f"massive/{code}.txt.xz")[:600] for code in ("en", "sv", "ja")
+    english, swedish, korean = (
+        random.Random(0).sample(read_lines(test_data / f"massive/{code}.txt.xz"), 8400)
+        for code in ("en", "sv", "ko")
     )
-    table, _ = word_order(english, runs=1, sv=swedish, ja=japanese)
+    table, _ = word_order(english, runs=1, test_rows=400, sv=swedish, ko=korean)
     mean, directed = table.loc["word_order", "value"], table.loc["word_order_directed", "value"]
-    assert mean["en", "sv"] > mean["en", "ja"] + 0.1
-    assert mean["ja", "en"] == pytest.approx((directed["en", "ja"] + directed["ja", "en"]) / 2)
+    assert mean["en", "sv"] > 0.9
+    assert mean["en", "ko"] == pytest.approx(0.38, abs=0.05)
+    assert mean["ko", "en"] == pytest.approx((directed["en", "ko"] + directed["ko", "en"]) / 2)
     assert table["spread"].isna().all()
 
 

@@ -47,7 +47,7 @@ def indicators(conllu: Path) -> None:
     from mtdifficulty.predictors.treebank import read_conllu
 
     sentences = [sentence.tokens for sentence in read_conllu(conllu)]
-    for reason in undecidable(sentences).values():
+    for reason in dict.fromkeys(undecidable(sentences).values()):
         click.echo(f"{conllu}: {reason}.", err=True)
     counts = indicator_table(sentences).sum(min_count=1).rename("sentences")
     print_table(counts.rename_axis("indicator").reset_index())
@@ -126,12 +126,20 @@ def subword_overlap(
 @click.option(
     "--partner", "partners", type=(str, INPUT_FILE), multiple=True, required=True, metavar="CODE TEXT"
 )
+@click.option(
+    "--learn-from",
+    type=(str, INPUT_FILE),
+    multiple=True,
+    metavar="CODE TEXT",
+    help="More parallel text for the aligner, such as the training rows. Each language needs as many.",
+)
 @click.option("--settings", type=Settings("measures.WordOrder"), required=True)
 @click.option("--links", type=OUTPUT, required=True)
 @output_option
 def word_order(
     language: tuple[str, Path],
     partners: tuple[tuple[str, Path], ...],
+    learn_from: tuple[tuple[str, Path], ...],
     settings: WordOrder,
     links: Path,
     output: Path,
@@ -139,7 +147,7 @@ def word_order(
     """Align one language's test words with each partner's, and measure their reordering."""
     from mtdifficulty.predictors import steps
 
-    steps.measure_word_order(language, dict(partners), settings.runs, settings.samplers, output, links)
+    steps.measure_word_order(language, dict(partners), learn_from, settings, output, links)
 
 
 @click.command()

@@ -14,7 +14,7 @@ Trees = Sequence[Sequence[Token]]
 _NOMINAL = ("nsubj", "obj", "obl", "nmod")
 _OTHERS = ("nummod", "amod", "det", "case", "aux", "cop", "csubj", "ccomp", "acl", "advcl")
 _FUNCTION_WORDS = ("case", "mark", "aux", "cop")
-_NO_HEAD_ORDER = ("punct", "dep", "reparandum")
+_NO_HEAD_ORDER = ("punct", "dep", "reparandum", "_")
 
 
 def head_finality(trees: Trees) -> Measured:
@@ -24,9 +24,9 @@ def head_finality(trees: Trees) -> Measured:
     count as the heads of the words that UD attaches them to.
     """
     finals = [
-        before != (_relation(word) in _FUNCTION_WORDS)
+        before != (word.universal_relation in _FUNCTION_WORDS)
         for word, _, before in _dependencies(trees)
-        if _relation(word) not in _NO_HEAD_ORDER
+        if word.universal_relation not in _NO_HEAD_ORDER
     ]
     return _share(finals, "dependencies")
 
@@ -63,10 +63,6 @@ def word_order(trees: Trees) -> dict[str, Measured]:
     }
 
 
-def _relation(word: Token) -> str:
-    return word.relation.partition(":")[0]
-
-
 def _dependencies(trees: Trees) -> Iterator[tuple[Token, Token, bool]]:
     """A word, its head, and whether the word comes first."""
     for tree in trees:
@@ -76,13 +72,13 @@ def _dependencies(trees: Trees) -> Iterator[tuple[Token, Token, bool]]:
 
 
 def _kind(word: Token, head: Token) -> tuple[str, ...] | None:
-    relation = _relation(word)
+    relation = word.universal_relation
     if relation in _NOMINAL and word.upos in ("NOUN", "PRON"):
         return relation, word.upos
     if relation == "advmod" and word.upos == "ADV" and head.upos in ("VERB", "ADJ"):
         return relation, head.upos
-    if relation == "mark" and _relation(head) in ("ccomp", "advcl"):
-        return relation, _relation(head)
+    if relation == "mark" and head.universal_relation in ("ccomp", "advcl"):
+        return relation, head.universal_relation
     return (relation,) if relation in _OTHERS else None
 
 
@@ -92,8 +88,11 @@ def _orders(trees: Trees, first: str, second: str) -> list[bool]:
     for tree in trees:
         nouns = [w for w in tree if w.upos == "NOUN" and w.head is not None and tree[w.head].upos == "VERB"]
         for one, other in itertools.combinations(nouns, 2):
-            if one.head == other.head and {_relation(one), _relation(other)} == {first, second}:
-                orders.append(_relation(one) == first)
+            if one.head == other.head and {one.universal_relation, other.universal_relation} == {
+                first,
+                second,
+            }:
+                orders.append(one.universal_relation == first)
     return orders
 
 

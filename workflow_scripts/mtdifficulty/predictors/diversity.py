@@ -9,14 +9,18 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mtdifficulty.predictors.grambank import LEAST_COVERAGE, distances, find
+from mtdifficulty.predictors.grambank import LEAST_COVERAGE, LEAST_SHARED_FEATURES, distances, find
 from mtdifficulty.predictors.grambank_data import Grambank
 from mtdifficulty.predictors.similarity import join_notes
 
 
 def mean_pairwise_distance(sample: pd.DataFrame, world: pd.DataFrame) -> float:
-    """The mean distance within the sample, over the largest between any two languages of the world."""
-    return _mean_over_pairs(distances(sample.to_numpy())) / np.nanmax(distances(world.to_numpy()))
+    """The mean distance within the sample, over the largest between any two languages of the world.
+
+    The largest is only a unit, the same for every sample, so it is typdiv's: from any number of features.
+    """
+    largest = np.nanmax(distances(world.to_numpy(), least_shared=1))
+    return _mean_over_pairs(distances(sample.to_numpy())) / largest
 
 
 def feature_value_overlap(sample: pd.DataFrame) -> float:
@@ -50,7 +54,11 @@ def principal_components(world: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _mean_over_pairs(matrix: np.ndarray) -> float:
-    return float(np.nanmean(matrix[np.triu_indices(len(matrix), 1)]))
+    return float(pd.Series(_pairs(matrix)).mean())
+
+
+def _pairs(matrix: np.ndarray) -> np.ndarray:
+    return matrix[np.triu_indices(len(matrix), 1)]
 
 
 def _sample(codes: Sequence[str], grambank: Grambank) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -77,7 +85,13 @@ def diversity_table(codes: Sequence[str], grambank: Grambank) -> pd.DataFrame:
         "mean_entropy": mean_entropy,
     }
     values = [statistic(sample) if enough else math.nan for statistic in statistics.values()]
-    return pd.DataFrame({"statistic": list(statistics), "value": values, "note": note})
+    pair_note = note
+    if sparse := np.isnan(_pairs(distances(sample.to_numpy()))).sum():
+        pair_note = join_notes(
+            note, f"pairs with under {LEAST_SHARED_FEATURES} shared features, left out: {sparse}"
+        )
+    notes = [pair_note, pair_note, note, note]
+    return pd.DataFrame({"statistic": list(statistics), "value": values, "note": notes})
 
 
 def pca_table(codes: Sequence[str], grambank: Grambank) -> pd.DataFrame:

@@ -12,18 +12,20 @@ from mtdifficulty.predictors.grambank_data import Grambank
 from mtdifficulty.predictors.similarity import Coverage, Similarity, join_notes
 
 LEAST_COVERAGE = 0.25  # typdiv's threshold for a language that is described well enough
+# With fewer, the error from which features happen to be known exceeds the spread between pairs.
+LEAST_SHARED_FEATURES = 40
 
 
-def distances(vectors: np.ndarray) -> np.ndarray:
+def distances(vectors: np.ndarray, least_shared: int = LEAST_SHARED_FEATURES) -> np.ndarray:
     """Euclidean distances between rows of 0, 1 and NaN, over the features that both know.
 
     Each is scaled up for the missing features and divided by the largest possible, which gives
-    √(differing / shared features). It is NaN where two rows share no feature.
+    √(differing / shared features). It is NaN where two rows share too few features.
     """
     present, absent = (vectors == 1).astype(float), (vectors == 0).astype(float)
     known, differing = present + absent, present @ absent.T
-    with np.errstate(invalid="ignore"):
-        return np.sqrt((differing + differing.T) / (known @ known.T))
+    shared = known @ known.T
+    return np.sqrt((differing + differing.T) / np.where(shared >= least_shared, shared, np.nan))
 
 
 class Entry(NamedTuple):
@@ -63,7 +65,8 @@ def similarities(directions: Sequence[Direction], grambank: Grambank) -> Iterato
     for source, target in directions:
         one, other = entries[source], entries[target]
         value = 1 - distance[row[source], row[target]]
-        disjoint = math.isnan(value) and one.glottocode and other.glottocode
-        note = join_notes(one.note, other.note, "no Grambank feature is known for both" if disjoint else "")
-        shared = (known[row[source]] & known[row[target]]).mean()
-        yield Similarity(source, target, "grambank", value, shared, note=note)
+        shared = known[row[source]] & known[row[target]]
+        note = join_notes(one.note, other.note)
+        if math.isnan(value) and one.glottocode and other.glottocode:
+            note = join_notes(note, f"Grambank knows under {LEAST_SHARED_FEATURES} features for both")
+        yield Similarity(source, target, "grambank", value, shared.mean(), note=note)

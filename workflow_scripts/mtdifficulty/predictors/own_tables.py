@@ -1,6 +1,5 @@
 """Predictors from users' own tables, and how they combine with the computed ones."""
 
-import logging
 import math
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -10,13 +9,12 @@ import pandas as pd
 from mtdifficulty import UserError
 from mtdifficulty.languages import Direction
 from mtdifficulty.pair_tables import read_pair_table
-from mtdifficulty.predictors.similarity import Similarity, as_table, join_notes
-
-logger = logging.getLogger(__name__)
+from mtdifficulty.predictors.similarity import Similarity, as_table, first_few, join_notes
+from mtdifficulty.warnings import warn
 
 
 def read_own_tables(paths: Sequence[Path], directions: Sequence[Direction]) -> pd.DataFrame:
-    """Every measure of these tables, for every direction of the study."""
+    """Every measure of these tables, for every one of these directions. `correlate` reads with it too."""
     codes = list(dict.fromkeys(code for pair in directions for code in pair))
     wanted = {*directions, *(pair[::-1] for pair in directions)}
     given: dict[str, dict[Direction, tuple[float, Path]]] = {}
@@ -25,6 +23,7 @@ def read_own_tables(paths: Sequence[Path], directions: Sequence[Direction]) -> p
         pairs = list(zip(table["source"], table["target"], strict=True))
         if wanted.isdisjoint(pairs):
             raise UserError(f"{path} has no value for any of the study's directions ({', '.join(codes)}).")
+        _warn_of_other_languages(table, codes, path)
         for line, pair, measure, value in zip(
             table.index, pairs, table["measure"], table["value"], strict=True
         ):
@@ -35,6 +34,18 @@ def read_own_tables(paths: Sequence[Path], directions: Sequence[Direction]) -> p
                 )
             given[measure][pair] = value, path
     return as_table(row for measure, values in given.items() for row in _rows(measure, values, directions))
+
+
+def _warn_of_other_languages(table: pd.DataFrame, codes: Sequence[str], path: Path) -> None:
+    others = sorted({*table["source"], *table["target"]} - set(codes))
+    if others:
+        rows = table[["source", "target"]].isin(others).any(axis=1).sum()
+        warn(
+            "predictor_rows_left_out",
+            f"Rows of {path.name} for languages that are not studied were left out ({rows} of {len(table)}): "
+            f"{first_few(others)}.",
+            "similarity",
+        )
 
 
 def _rows(
@@ -54,6 +65,21 @@ def _rows(
         yield Similarity(source, target, measure, value, note=note)
 
 
+def warn_of_gaps(own: pd.DataFrame) -> None:
+    """For the rows of `read_own_tables` that are used. Measures with the same gaps share a warning."""
+    measures: dict[tuple[str, ...], list[str]] = {}
+    for measure, rows in own[own["value"].isna()].groupby("measure", sort=False):
+        measures.setdefault(tuple(rows["source"] + " to " + rows["target"]), []).append(str(measure))
+    for gaps, names in measures.items():
+        warn(
+            "predictor_values_missing",
+            f"Your values of {first_few(names)} lack {len(gaps)} of the directions ({first_few(gaps)}), "
+            "which the tests therefore leave out.",
+            "similarity",
+            measure=names[0] if len(names) == 1 else "",
+        )
+
+
 def combine(
     computed: pd.DataFrame, own: pd.DataFrame, measures: Collection[str], directions: Sequence[Direction]
 ) -> pd.DataFrame:
@@ -65,7 +91,14 @@ def combine(
     computed = computed[computed["measure"].isin(names)]
     unused = sorted(set(own["measure"]) & set(computed["measure"]))
     if unused:
-        logger.warning("Computed here, so the values in your tables are not used: %s.", ", ".join(unused))
+        warn(
+            "predictor_values_unused",
+            f"The study computes {', '.join(unused)} itself, so the values in your tables are not used. "
+            "To use yours, take a measure out of predictors.measures.",
+            "similarity",
+        )
+    own = own[~own["measure"].isin(unused)]
+    warn_of_gaps(own)
     notes = [
         join_notes(note, "computed here, not taken from your table" if measure in unused else "")
         for note, measure in zip(computed["note"].fillna(""), computed["measure"], strict=True)
@@ -77,7 +110,7 @@ def combine(
         if measure not in given
         for pair in directions
     )
-    table = pd.concat([computed.assign(note=notes), own[~own["measure"].isin(unused)], absent])
+    table = pd.concat([computed.assign(note=notes), own, absent])
     order = [name for name in dict.fromkeys([*names, *own["measure"]]) if name in given or name in measures]
     rows = pd.MultiIndex.from_tuples(
         [(*pair, measure) for measure in order for pair in directions], names=["source", "target", "measure"]

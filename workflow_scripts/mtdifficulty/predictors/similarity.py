@@ -1,7 +1,7 @@
 """What every measure of similarity gives, and the table that holds them all."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -27,6 +27,11 @@ class Coverage(NamedTuple):
 
 def join_notes(*notes: str) -> str:
     return "; ".join(dict.fromkeys(note for note in notes if note))
+
+
+def first_few(names: Sequence[str], most: int = 6) -> str:
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
 
 
 def as_table(rows: Iterable[Similarity]) -> pd.DataFrame:

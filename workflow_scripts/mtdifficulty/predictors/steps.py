@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError
+from mtdifficulty.config.measures import WordOrder
 from mtdifficulty.config.systems import Subwords
 from mtdifficulty.files import read_lines, read_result, write_table
 from mtdifficulty.languages import Direction
@@ -15,10 +16,11 @@ from mtdifficulty.predictors import (
     own_tables,
     subword_overlap,
     treebank,
+    uriel,
     word_alignment,
     word_order,
 )
-from mtdifficulty.predictors.similarity import Similarity, as_table, join_notes, with_scaled
+from mtdifficulty.predictors.similarity import as_table, join_notes, with_scaled
 
 
 def measure_subword_overlap(
@@ -42,28 +44,36 @@ def measure_subword_overlap(
 def measure_word_order(
     language: tuple[str, Path],
     partners: Mapping[str, Path],
-    runs: int,
-    samplers: int,
+    learn_from: Sequence[tuple[str, Path]],
+    settings: WordOrder,
     table: Path,
     links: Path,
 ) -> None:
-    """One language against each of its partners, in both directions."""
+    """One language against each partner, in both directions. Only the test rows are measured."""
     code, path = language
-    ours = word_alignment.split_words(read_lines(path))
-    words = {code: ours}
-    rows: list[Similarity] = []
-    kept = []
+    lengths, ours = _words_to_align([path, *(text for owner, text in learn_from if owner == code)])
+    test_rows = lengths[0]
+    tables, kept = [], []
     for partner, partner_path in partners.items():
-        theirs = words[partner] = word_alignment.split_words(read_lines(partner_path))
-        if len(theirs) != len(ours):
-            raise UserError(f"{path} has {len(ours)} lines, but {partner_path} has {len(theirs)}.")
-        alignments = [word_alignment.align(ours, theirs, samplers) for _ in range(runs)]
-        rows += word_order.similarities(code, partner, zip(ours, theirs, strict=True), alignments)
+        paths = [partner_path, *(text for owner, text in learn_from if owner == partner)]
+        their_lengths, theirs = _words_to_align(paths)
+        if their_lengths != lengths:
+            raise UserError(
+                f"The files of {code} have {lengths} lines, but those of {partner} have {their_lengths}."
+            )
+        usable = list(map(word_alignment.can_align, ours, theirs))
+        runs = 0 if word_order.too_little_text(sum(usable)) else settings.runs
+        alignments = [
+            word_alignment.align(ours, theirs, settings.samplers).first(test_rows) for _ in range(runs)
+        ]
+        found = word_order.similarities(code, partner, usable[:test_rows], sum(usable), alignments)
+        tables.append(as_table(found).assign(**{word_order.ALIGNED_ROWS: sum(usable)}))
+        words = {code: ours[:test_rows], partner: theirs[:test_rows]}
         for source, target, side in ((code, partner, 0), (partner, code, 1)):
             columns = {
                 "source": source,
                 "target": target,
-                "row": range(len(ours)),
+                "row": range(test_rows),
                 "source_words": map(" ".join, words[source]),
                 "target_words": map(" ".join, words[target]),
             }
@@ -71,7 +81,14 @@ def measure_word_order(
                 columns[f"run{number}"] = map(word_alignment.format_links, alignment[side])
             kept.append(pd.DataFrame(columns))
     write_table(links, pd.concat(kept))
-    write_table(table, as_table(rows))
+    write_table(table, pd.concat(tables))
+
+
+def _words_to_align(paths: Sequence[Path]) -> tuple[list[int], list[list[str]]]:
+    """Each file's number of lines; and the words of the first file, then of a sample of the others."""
+    test, *others = map(read_lines, paths)
+    more = word_order.rows_to_learn_from([line for lines in others for line in lines], len(test))
+    return [len(test), *map(len, others)], word_alignment.split_words([*test, *more])
 
 
 def gather_similarity(
@@ -79,7 +96,10 @@ def gather_similarity(
 ) -> pd.DataFrame:
     computed = pd.concat([read_result(path) for path in parts])
     own = own_tables.read_own_tables(tables, directions)
-    return with_scaled(own_tables.combine(computed, own, measures, directions))
+    table = own_tables.combine(computed, own, measures, directions)
+    word_order.warn_of_little_text(table)
+    uriel.warn_of_filled(table)
+    return with_scaled(table)
 
 
 def gather_indicators(

@@ -29,6 +29,11 @@ class Token(NamedTuple):
     lemma: str
     head: int | None  # its place among the sentence's words, from 0; None for the root, or with no parse
 
+    @property
+    def universal_relation(self) -> str:
+        """Without its subtype. Some parsers write ROOT."""
+        return self.relation.partition(":")[0].lower()
+
 
 class Sentence(NamedTuple):
     line: int  # where it starts in its file

@@ -11,10 +11,14 @@ import pandas as pd
 from mtdifficulty.languages import Direction, lookup
 from mtdifficulty.predictors import glottolog
 from mtdifficulty.predictors.similarity import Coverage, Similarity, join_notes
+from mtdifficulty.warnings import warn
 
 # The typological measures, each with the prefix of its features' names.
 _PREFIXES = {"syntactic": "S_", "featural": "", "inventory": "INV_", "phonological": "P_"}
 MEASURES = ("geographic", "genetic", *_PREFIXES)
+# Two languages must share this much of a typological measure's features, and this many.
+LEAST_SHARE, LEAST_FEATURES = 0.2, 10
+_TOO_FEW = "URIEL knows under"
 
 
 def geographic(source: np.ndarray, target: np.ndarray) -> float:
@@ -52,14 +56,39 @@ class _Entry(NamedTuple):
     note: str
 
 
+def least_shared_features(measure: str) -> int:
+    """An unknown feature counts as absent, so with fewer the value shows only how little is known."""
+    if measure not in _PREFIXES:
+        return 0
+    return max(LEAST_FEATURES, math.ceil(LEAST_SHARE * _vectors(measure).shape[1]))
+
+
 def similarities(directions: Sequence[Direction], measure: str, fill: bool) -> Iterator[Similarity]:
+    """With `fill`, every pair has lang2vec's value, however little it rests on."""
+    least = least_shared_features(measure)
     for source, target in directions:
         one, other = _entry(source, measure, fill), _entry(target, measure, fill)
-        value = math.nan
+        value, shared, note = math.nan, one.known & other.known, join_notes(one.note, other.note)
         if one.vector is not None and other.vector is not None:
-            value = _FORMULAS[measure](one.vector, other.vector)
-        known = float((one.known & other.known).mean())
-        yield Similarity(source, target, measure, value, known, note=join_notes(one.note, other.note))
+            enough = shared.sum() >= least
+            if enough or fill:
+                value = _FORMULAS[measure](one.vector, other.vector)
+            if not enough:
+                note = join_notes(note, f"{_TOO_FEW} {least} {measure} features for both")
+        yield Similarity(source, target, measure, value, float(shared.mean()), note=note)
+
+
+def warn_of_filled(similarity: pd.DataFrame) -> None:
+    """Names the measures of a table of `Similarity` that have values only through the fill."""
+    known = similarity.dropna(subset="value")
+    filled = known.loc[known["note"].str.contains(_TOO_FEW, na=False), "measure"].unique()
+    if len(filled):
+        warn(
+            "uriel_filled",
+            f"With predictors.uriel_fill, some similarities rest on little or no data: {', '.join(filled)}. "
+            "Use them only to compare with published tables.",
+            "similarity",
+        )
 
 
 def coverage(code: str, fill: bool) -> Iterator[Coverage]:
@@ -85,7 +114,10 @@ def _entry(code: str, measure: str, fill: bool) -> _Entry:
     language, table = lookup(code), _vectors(measure)
     nothing = np.zeros(table.shape[1], dtype=bool)
     missing = f"URIEL has no {measure} data for {code}"
-    for iso3 in (iso3 for iso3 in [language.iso3, *language.stand_ins] if iso3 in table.index):
+    codes = [iso3 for iso3 in [language.iso3, *language.stand_ins] if iso3 in table.index]
+    if not fill:  # a row with too few features gives way to one with enough
+        codes.sort(key=lambda iso3: table.loc[iso3].count() < least_shared_features(measure))
+    for iso3 in codes:
         vector = table.loc[iso3].to_numpy(dtype=float)
         if np.nan_to_num(vector).any() or (measure == "genetic" and glottolog.is_isolate(iso3)):
             known = ~np.isnan(vector)

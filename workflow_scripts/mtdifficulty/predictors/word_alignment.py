@@ -27,6 +27,9 @@ class Alignment(NamedTuple):
     forward: list[Links]
     reverse: list[Links]
 
+    def first(self, rows: int) -> "Alignment":
+        return Alignment(self.forward[:rows], self.reverse[:rows])
+
 
 def split_words(sentences: Sequence[str]) -> list[list[str]]:
     """Runs of letters and digits, without punctuation.
