@@ -68,6 +68,7 @@ indicators:
 properties:
   source: released # the paper's table of language properties
   beams: { nllb: 5, tower: 7 }
+  complete_cases: true # the paper's 52 targets per source; without it, each term uses all that have it
 
 analysis:
   metric: chrf++

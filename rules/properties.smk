@@ -13,6 +13,7 @@ if STUDY.properties is not None:
     PREDICTOR_FILES.extend(LANGUAGE_TABLES)
     REPORT_TABLES.extend(LANGUAGE_TABLES)
     ANALYSIS_FILES.extend(PROPERTY_RESULTS)
+    WARNING_PARTS.extend([f"{WARNINGS}/gather_properties.csv", f"{WARNINGS}/relate_to_properties.csv"])
 
     rule measure_treebank:
         input:
@@ -27,7 +28,7 @@ if STUDY.properties is not None:
             mem_mb=growing(2000),
             runtime=growing(20),
         params:
-            version=1,
+            version=2,
             content=lambda wildcards: source_content(TREEBANKS[wildcards.language]),
             treebank=lambda wildcards: TREEBANKS[wildcards.language],
         shell:
@@ -63,6 +64,7 @@ if STUDY.properties is not None:
             test_files(TEXT_TARGETS),
         output:
             LANGUAGE_TABLES,
+            warnings=f"{WARNINGS}/gather_properties.csv",
         log:
             f"{LOGS}/gather_properties.log",
         localrule: True
@@ -71,7 +73,7 @@ if STUDY.properties is not None:
             mem_mb=growing(1500),
             runtime=growing(10),
         params:
-            version=1,
+            version=2,
             tables=subpath(output[0], parent=True),
             content=lambda wildcards: source_content(*PROPERTY_TABLE),
             options=property_options,
@@ -80,7 +82,8 @@ if STUDY.properties is not None:
                 include={"source", "sha256", "prefer", "window", "terms"}
             ),
         shell:
-            "{STEP} gather-properties {params.options:q} --uriel-fill {params.fill:q}"
+            "{STEP} --warnings {output.warnings:q} gather-properties {params.options:q}"
+            " --uriel-fill {params.fill:q}"
             " --settings {params.settings:q} --tables {params.tables:q} > {log:q} 2>&1"
 
     rule relate_to_properties:
@@ -91,6 +94,7 @@ if STUDY.properties is not None:
             genealogy=f"{TABLES}/genealogy.csv",
         output:
             PROPERTY_RESULTS,
+            warnings=f"{WARNINGS}/relate_to_properties.csv",
         log:
             f"{LOGS}/relate_to_properties.log",
         localrule: True
@@ -99,13 +103,14 @@ if STUDY.properties is not None:
             mem_mb=growing(2000),
             runtime=growing(20),
         params:
-            version=1,
+            version=2,
             tables=subpath(output[0], parent=True),
             beam=f"--beam={STUDY.analysis.beam}" if STUDY.analysis.beam else "",
             settings=lambda wildcards: PROPERTIES.analysis_json(),
             easier=lambda wildcards: json.dumps(STUDY.analysis.easier),
         shell:
-            "{STEP} relate-to-properties --scores {input.scores:q} --primary {input.primary:q}"
+            "{STEP} --warnings {output.warnings:q} relate-to-properties"
+            " --scores {input.scores:q} --primary {input.primary:q}"
             " --properties {input.properties:q} --genealogy {input.genealogy:q} {params.beam:q}"
             " --settings {params.settings:q} --easier {params.easier:q} --tables {params.tables:q}"
             " 2> {log:q}"

@@ -1,15 +1,25 @@
 import re
 
 import lxml.html
+import pandas as pd
 import pytest
 
-from fake_pretrained import pretrained_study, property_table, write_pretrained_results
-from fake_results import report_inputs
+from fake_pretrained import (
+    LANGUAGES,
+    analyse_properties,
+    pretrained_study,
+    property_table,
+    write_pretrained_files,
+    write_pretrained_results,
+)
+from fake_results import analyse, report_inputs
+from mtdifficulty.files import read_result
 from mtdifficulty.report.blocks import Plot, Table, unfolded
 from mtdifficulty.report.findings import as_text, findings
 from mtdifficulty.report.page import build_sections, page_html
 from mtdifficulty.report.plots.style import render
 from mtdifficulty.report.results import read_results
+from mtdifficulty.warnings import recorded
 
 
 def built(results):
@@ -70,6 +80,40 @@ def test_a_table_of_many_targets_has_a_row_for_each(planted, report):
 def test_a_models_confidence_is_no_measure_of_difficulty(planted):
     for table in "correlations", "extreme_sources", "within_target":
         assert set(planted[0][table]["metric"]) == {"chrf++", "bleu", "comet"}
+
+
+def test_a_sparse_term_and_a_nominal_one(cli, tmp_path):
+    """Head-finality, which has an effect, is known for 12 targets, and 81A follows it in no numeric order."""
+    study = pretrained_study(
+        sources=("it", "en"), terms=["source", "log_glotcc_size", "81A", "head_finality"]
+    )
+    table = property_table(LANGUAGES)
+    write_pretrained_files(tmp_path, study, table, draws=10)
+    table["81A"] = pd.qcut(table["head_finality"], 3, labels=[2, 7, 1]).astype(float)
+    table.loc[0, "81A"] = 4
+    table.loc[12:, "head_finality"] = None
+    table.to_csv(tmp_path / "properties.csv", index=False)
+    analyse(cli, tmp_path, study)
+    analyse_properties(cli, tmp_path, study)
+    results = read_results(study, report_inputs(tmp_path))
+    rows = results.where("property_regressions", system="wide", outcome="score")
+    terms = rows[rows["level"].isna()].set_index("term")
+    assert terms["targets"].to_dict() == {"source": 30, "log_glotcc_size": 30, "81a": 28, "head_finality": 12}
+    assert terms.loc["81a", "df"] == 2
+    assert "81a" not in set(results["property_correlations"]["property"])
+    _, plots, text = built(results)
+    assert re.search(r"“wide” rises with log GlotCC size \(.*?\), and differs by WALS feature 81A \(p", text)
+    assert "For head-finality that is too few to tell" in text
+    assert "under 5 targets have its category" in text
+    assert render(plots["targets_wide"].draw)["png"].startswith(b"\x89PNG")
+
+    with recorded() as warnings:
+        analyse_properties(cli, tmp_path, pretrained_study(sources=("it", "en"), complete_cases=True))
+    rows = read_result(tmp_path / "tables/property_regressions.csv").query(
+        "system == 'wide' and outcome == 'score'"
+    )
+    assert set(rows["targets"].dropna()) == {12}
+    assert "“wide” leave out 18 of 30 targets" in warnings[0].message
 
 
 @pytest.mark.parametrize("languages", [["it", "en"], ["it", "en", "tr", "fi", "de", "ru", "ja", "ar"]])

@@ -53,6 +53,32 @@ def test_the_regression_equals_statsmodels(data):
         )
 
 
+def test_a_sparse_term_is_fitted_on_its_own_rows_and_leaves_the_others_theirs(data):
+    data = data.assign(sparse=(data["distance"] + data["size"] / 3).where(data["target"] < 10))
+    ours = pd.DataFrame(regress(data, ["size", "sparse"], None)).set_index("term")
+    assert ours[["n", "targets"]].to_numpy().tolist() == [[72, 24], [30, 10]]
+    everywhere = smf.ols("value ~ standardize(size) + sparse.isna() + sparse.fillna(0)", data).fit()
+    where_known = smf.ols("value ~ size + standardize(sparse)", data.dropna()).fit()
+    for term, fit in ("size", everywhere), ("sparse", where_known):
+        name = f"standardize({term})"
+        assert list(ours.loc[term, ["coefficient", "p"]]) == pytest.approx(
+            [fit.params[name], fit.pvalues[name]]
+        )
+
+
+def test_categories_are_tested_together_whatever_their_names(data):
+    data = data.assign(order=np.array(["SOV", "SVO", "VSO", "SVO"])[data["target"] % 4])
+    term, *levels = regress(data, ["order", "size"], None)[:3]
+    fit = smf.ols("value ~ C(order, Treatment('SVO')) + size", data).fit()
+    assert (term["reference"], term["df"], "coefficient" in term) == ("SVO", 2, False)
+    assert term["p"] == pytest.approx(anova_lm(fit, typ=2)["PR(>F)"].iloc[0])
+    assert {row["level"]: row["coefficient"] for row in levels} == pytest.approx(
+        dict(zip(["SOV", "VSO"], fit.params[1:3], strict=True))
+    )
+    renamed = regress(data.replace({"order": {"SOV": "Z"}}), ["order", "size"], None)[0]
+    assert renamed["p_genus"] == pytest.approx(term["p_genus"])
+
+
 def test_clusters_of_one_row_give_hc3(data):
     fit = smf.ols("value ~ size + same", data).fit(cov_type="HC3")
     found = cluster_jackknife(fit.model.exog, fit.model.endog, data.index)
@@ -73,7 +99,7 @@ def test_terms_that_cannot_be_fitted_get_a_message(data):
     kept, left_out = usable_terms(data, ["rare", "size", "twice", "flat", "absent", "same"])
     assert kept == ["size", "same"]
     assert left_out == {
-        "rare": "under 3 targets have it and the terms before it",
+        "rare": "under 3 targets have it",
         "absent": "no direction has a value",
         "twice": "it is collinear with the terms before it",
         "flat": "it is constant: the same in every direction",
@@ -140,7 +166,7 @@ def test_every_direction_is_accounted_for(planted):
     results = planted[0]
     coverage = results["property_coverage"].query("outcome == 'probability_gain'")
     coverage = coverage.set_index(["system", "analysis", "target"]).sort_index()
-    assert tuple(coverage.loc["wide", "regression", "wo"])[1:] == (
+    assert tuple(coverage.loc["wide", "term:head_finality", "wo"])[1:] == (
         0,
         3,
         "no head_finality (the table lacks it; there is no treebank)",
@@ -148,7 +174,9 @@ def test_every_direction_is_accounted_for(planted):
     assert tuple(coverage.loc["wide", "regression", "it"])[1:] == (1, 1, "the gain is not positive")
     assert coverage.loc[("wide", "mattr", "it"), "used"] == 2
     assert coverage.loc[("narrow", "regression", "sw"), "reason"] == "the system has no such score"
-    n = results["property_regressions"].query("system == 'wide' and outcome == 'probability_gain'")["n"]
-    assert set(n) == {coverage.loc["wide", "regression"]["used"].sum()} == {87 - 3 - 1}
+    fitted = results["property_regressions"].query("system == 'wide' and outcome == 'probability_gain'")
+    sparse = fitted["term"] == "head_finality"
+    assert set(fitted["n"][~sparse]) == {coverage.loc["wide", "regression"]["used"].sum()} == {87 - 1}
+    assert set(fitted["n"][sparse]) == {coverage.loc["wide", "term:head_finality"]["used"].sum()} == {87 - 4}
     lost = results["property_outcomes"].query("system == 'wide' and note.notna()")
     assert lost[["source", "target", "value"]].to_numpy().tolist() == [["en", "it", pytest.approx(-1e-4)]]

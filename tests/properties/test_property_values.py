@@ -9,6 +9,7 @@ from mtdifficulty.languages import directions_between, matching
 from mtdifficulty.predictors.genealogy import genealogy_table
 from mtdifficulty.predictors.property_steps import gather_properties, measure_fertility
 from mtdifficulty.predictors.property_table import read_property_table
+from mtdifficulty.warnings import recorded
 
 TABLE = "lang,mattr_flores,head_finality,SO_prop\ndan_Latn,0.55,0.36,-0.9\nfin_Latn,0.69,,0.8\n"
 
@@ -160,6 +161,43 @@ def test_fertility_of_opus_mt_is_in_its_targets_subwords(tmp_path):
     (tmp_path / "text").write_text("ab ab\n")
     assert len(tokenizer.tokenize("ab ab")) == 4
     assert measure_fertility("opus", [("da", tmp_path / "model", tmp_path / "text")])["value"].item() == 1
+
+
+def test_wals_features_and_words_are_categories(tmp_path):
+    text = "lang,81A,WALS 26A,order,speakers\nda,2.0,1 Little,SVO,6\nja,1,,sov,?\ntr,NA,2 Suffixing,SOV,80\n"
+    (tmp_path / "table.csv").write_text(text)
+    table = read_property_table(tmp_path / "table.csv", ["81a", "wals 26a", "order", "speakers"])
+    assert table.astype(object).fillna("").to_dict("list") == {
+        "81a": ["81A-2", "81A-1", ""],
+        "wals 26a": ["1 Little", "", "2 Suffixing"],
+        "order": ["SVO", "sov", "sov"],
+        "speakers": [6, "", 80],
+    }
+    assert Properties(source="released", terms=["81A"]).own_terms == ["81a"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "message"),
+    [
+        ("81a", ("1", "1.5"), "line 3: a category of 81A"),
+        ("own", ("1", "many"), "line 3: the own 'many' is not a plain number"),
+        ("own", ("5 %", "6 %"), "line 2: the own '5 %' is not a plain number"),
+    ],
+)
+def test_faulty_numbers_do_not_become_categories(tmp_path, column, cells, message):
+    (tmp_path / "table.csv").write_text(f"lang,{column}\nda,{cells[0]}\nja,{cells[1]}\n")
+    with pytest.raises(UserError, match=message):
+        read_property_table(tmp_path / "table.csv", [column])
+
+
+def test_unused_and_mixed_values_of_a_term_give_warnings(gather):
+    with recorded() as warnings:
+        gather(["da"])
+        gather(["da", "fi", "ru"], terms=["same_script"])
+        assert not warnings
+        gather(["da", "fi", "ru"])
+    assert [warning.kind for warning in warnings] == ["property_values_unused", "property_origins_mixed"]
+    assert "lacks mattr for ru" in warnings[0].message
 
 
 def test_a_header_may_be_written_as_words(tmp_path):

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 
 from mtdifficulty.analysis import property_correlations, property_regression
-from mtdifficulty.analysis.beams import PROBABILITY_GAIN
+from mtdifficulty.analysis.beams import PROBABILITY_GAIN, SCORE
 from mtdifficulty.analysis.cluster_jackknife import CLUSTERS
 from mtdifficulty.analysis.outcomes import DIRECTION
-from mtdifficulty.config.properties import COVERED, LOG, SAME_SCRIPT, SOURCE
+from mtdifficulty.config.properties import COVERED, LOG, SAME_SCRIPT, SOURCE, PropertyAnalysis
 from mtdifficulty.languages import lookup
+from mtdifficulty.warnings import warn
 
 KEY = ["system", "outcome"]
 COVERAGE_COLUMNS = [*KEY, "analysis", "target", "used", "dropped", "reason"]
 REGRESSION = "regression"
+TERM = "term:"  # before a term's name, the analysis that is its part of the regression
 _COUNTS = dict.fromkeys(["n", "targets", "genera"], "Int64")
 
 
@@ -29,15 +31,14 @@ def analyse(
     outcomes: pd.DataFrame,
     properties: pd.DataFrame,
     genealogy: pd.DataFrame,
-    terms: Sequence[str],
-    named: str | None,
+    settings: PropertyAnalysis,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """property_correlations.csv, property_regressions.csv and property_coverage.csv."""
     directions = properties[DIRECTION].dropna().drop_duplicates()
     correlations, regressions, coverage = [], [], []
     for system, runs in outcomes.groupby("system", sort=False):
-        values, notes = spread(properties, str(system), directions, terms)
-        known = values.dropna(axis=1, how="all")
+        values, notes = spread(properties, str(system), directions, settings.terms)
+        known = values.select_dtypes("number").dropna(axis=1, how="all")
         names = [n for n in properties["property"].unique() if n in known and n not in (SAME_SCRIPT, COVERED)]
         values["genus"] = values["target"].map(genealogy.set_index("language")["genus"])
         for outcome, rows in runs.groupby("outcome", sort=False):
@@ -54,11 +55,12 @@ def analyse(
             if outcome == PROBABILITY_GAIN:
                 why.loc[data["value"] <= 0, "value"] = "the gain is not positive"
                 data["value"] = np.log(data["value"].where(data["value"] > 0))
-            wanted = [term for term in terms if term != COVERED or term in data]
-            fitted, kept = _regression(data, notes, wanted, named)
+            wanted = [term for term in settings.terms if term != COVERED or term in data]
+            fitted, used = _regression(data, why, wanted, settings)
             regressions += [key | row for row in fitted]
-            if kept:
-                coverage += [key | row for row in _coverage(REGRESSION, data, why, kept)]
+            coverage += [key | row for row in used]
+            if outcome == SCORE:
+                _warn_of_incomplete_targets(str(system), data, used)
     return (
         pd.DataFrame(correlations, columns=[*KEY, *property_correlations.COLUMNS]).astype(_COUNTS),
         pd.DataFrame(regressions, columns=[*KEY, *property_regression.COLUMNS]).astype(
@@ -76,8 +78,10 @@ def spread(
     own = properties[properties["system"].isna() | (properties["system"] == system)]
     for name, rows in own.groupby("property", sort=False):
         keys = DIRECTION if rows[SOURCE].notna().all() else ["target"]
-        found = directions.merge(rows[[*keys, "value", "note"]], how="left")
-        values[name], notes[name] = found["value"], found["note"].fillna("")
+        found = directions.merge(rows[[*keys, "value", "category", "note"]], how="left")
+        nominal = found["category"].notna().any()
+        values[name] = found["category"].map(str, na_action="ignore") if nominal else found["value"]
+        notes[name] = found["note"].fillna("")
     for term in terms:
         name = term.removeprefix(LOG)
         if name not in values and term != COVERED:
@@ -89,24 +93,53 @@ def spread(
 
 
 def _regression(
-    data: pd.DataFrame, notes: pd.DataFrame, terms: Sequence[str], named: str | None
-) -> tuple[list[dict[str, Any]], list[str]]:
-    """The table's rows in the order of `terms`, and the terms that were fitted."""
+    data: pd.DataFrame, notes: pd.DataFrame, terms: Sequence[str], settings: PropertyAnalysis
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The rows of the regressions' table in the order of `terms`, and those of the coverage."""
     if data["value"].isna().all():
         return [{"term": term, "note": "left out: no direction has this outcome"} for term in terms], []
-    kept, left_out = property_regression.usable_terms(data, terms)
+    data, notes = data.copy(), notes.copy()
+    nominal = [term for term in terms if term != SOURCE and property_regression.is_nominal(data[term])]
+    _forget_rare_categories(data, notes, nominal)
+    required = property_regression.complete_cases(data, terms) if settings.complete_cases else []
+    sample = data.dropna(subset=["value", *required])
+    kept, left_out = property_regression.usable_terms(sample, terms)
     left_out |= {
         term: f"{why} ({notes[term][0]})" for term, why in left_out.items() if data[term].isna().all()
     }
     rows: list[dict[str, Any]] = [
         {"term": term, "note": f"left out: {why}"} for term, why in left_out.items()
     ]
-    if kept:
-        complete = data.dropna(subset=["value", *kept])
-        rows += property_regression.regress(
-            complete, kept, reference_source(list(complete[SOURCE].unique()), named)
+    if not kept:
+        return rows, []
+    reference = reference_source(list(sample[SOURCE].unique()), settings.reference)
+    rows += property_regression.regress(sample, kept, reference)
+    coverage = list(_coverage(REGRESSION, data, notes, required))
+    for term in kept:
+        if sample[term].isna().any():
+            coverage += _coverage(TERM + term, data, notes, [*required, term])
+    return sorted(rows, key=lambda row: terms.index(row["term"])), coverage
+
+
+def _forget_rare_categories(data: pd.DataFrame, notes: pd.DataFrame, terms: Sequence[str]) -> None:
+    least = property_regression.LEAST_TARGETS_PER_CATEGORY
+    for term in terms:
+        rare = property_regression.in_rare_category(data, term)
+        data[term] = data[term].mask(rare)
+        notes[term] = notes[term].mask(rare, f"under {least} targets have its category")
+
+
+def _warn_of_incomplete_targets(system: str, data: pd.DataFrame, coverage: Sequence[dict[str, Any]]) -> None:
+    scored = set(data.dropna(subset="value")["target"])
+    lost = scored & {row["target"] for row in coverage if row["analysis"] == REGRESSION and not row["used"]}
+    if lost:
+        warn(
+            "targets_without_every_term",
+            f"With properties.complete_cases, the regressions of “{system}” leave out {len(lost)} of "
+            f"{len(scored)} targets, which lack a term. They describe only the best-documented languages.",
+            "properties",
+            system=system,
         )
-    return sorted(rows, key=lambda row: terms.index(row["term"])), kept
 
 
 def _coverage(

@@ -1,10 +1,11 @@
 """The regressions of Hirak et al. (Tables 1 to 3, 5 and 6), with the cluster jackknife beside them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from mtdifficulty.analysis.cluster_jackknife import CLUSTERS, cluster_jackknife
 from mtdifficulty.analysis.effects import Floats
@@ -15,97 +16,151 @@ COLUMNS = [
     *("se_genus", "p_genus", "genera", "se", "f", "df", "p", "lr", "p_lr", "adjusted_r2", "note"),
 ]
 _LEAST_TARGETS = 3
+LEAST_TARGETS_PER_CATEGORY = 5  # the jackknife is too lenient with rarer ones
+
+
+def is_nominal(values: pd.Series) -> bool:
+    return not pd.api.types.is_numeric_dtype(values)
+
+
+def in_rare_category(data: pd.DataFrame, term: str) -> pd.Series:
+    """The rows whose category has too few targets with an outcome."""
+    targets = data.dropna(subset="value").groupby(term)["target"].nunique()
+    return data[term].isin(targets.index[targets < LEAST_TARGETS_PER_CATEGORY])
+
+
+def complete_cases(data: pd.DataFrame, terms: Sequence[str]) -> list[str]:
+    """The terms that every direction is to have: each, unless it would leave almost no target."""
+    rows, required = data.dropna(subset="value"), []
+    for term in terms:
+        if _enough_targets(rows.dropna(subset=term), rows):
+            rows = rows.dropna(subset=term)
+            required.append(term)
+    return required
 
 
 def usable_terms(data: pd.DataFrame, terms: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """The terms that can stand together on the rows that have them all, and why each other cannot."""
-    kept, left_out = list(terms), {}
-    while fault := next(_faults(data.dropna(subset="value"), kept), None):
-        kept.remove(fault[0])
-        left_out[fault[0]] = fault[1]
+    """The terms that can be fitted, each on the rows that have it, and why each other cannot."""
+    kept: list[str] = []
+    left_out = {}
+    for term in terms:
+        if fault := _fault(data.dropna(subset="value"), term, kept):
+            left_out[term] = fault
+        else:
+            kept.append(term)
     return kept, left_out
 
 
-def _faults(data: pd.DataFrame, terms: Sequence[str]) -> Iterator[tuple[str, str]]:
-    rows = data
-    for term in terms:
-        rows = rows.dropna(subset=term)
-        if data[term].isna().all():
-            yield term, "no direction has a value"
-        elif rows["target"].nunique() < min(_LEAST_TARGETS, data["target"].nunique()):
-            yield term, f"under {_LEAST_TARGETS} targets have it and the terms before it"
-    where = "every direction" if len(rows) == len(data) else "every direction that has all terms"
-    design = np.ones((len(rows), 1))
-    for term in terms:
-        if rows[term].nunique() < 2 or (
-            term != SOURCE and np.ptp(rows[term]) <= 1e-9 * rows[term].abs().max()
-        ):
-            yield term, f"it is constant: the same in {where}"
-        design = np.hstack([design, columns_of(rows[term], None)])
-        if design.shape[1] >= len(rows):
-            yield term, f"{len(rows)} directions are too few for it and the terms before it"
-        if np.linalg.matrix_rank(design, rtol=1e-5) < design.shape[1]:
-            yield term, "it is collinear with the terms before it"
+def _enough_targets(rows: pd.DataFrame, data: pd.DataFrame) -> bool:
+    return rows["target"].nunique() >= min(_LEAST_TARGETS, data["target"].nunique())
+
+
+def _fault(data: pd.DataFrame, term: str, earlier: Sequence[str]) -> str:
+    rows = data.dropna(subset=term)
+    if rows.empty:
+        return "no direction has a value"
+    if not _enough_targets(rows, data):
+        return f"under {_LEAST_TARGETS} targets have it"
+    own = columns_of(rows[term], None)
+    if own.empty:
+        where = "every direction" if len(rows) == len(data) else "every direction that has it"
+        return f"it is constant: the same in {where}"
+    design = _controls(rows, earlier)
+    if design.shape[1] + own.shape[1] >= len(rows):
+        return f"{len(rows)} directions are too few for it and the terms before it"
+    if not _independent(design, own):
+        return "it is collinear with the terms before it"
+    return ""
 
 
 def columns_of(values: pd.Series, reference: str | None) -> pd.DataFrame:
-    """Sources as indicators against the reference, a 0/1 property as it is, and any other as z-scores."""
-    if values.name == SOURCE:
+    """Categories as indicators, a 0/1 property as it is, and any other as z-scores. None for a constant.
+
+    The category with no column is `reference`, or else the commonest. A missing value is 0.
+    """
+    known = values.dropna()
+    if known.nunique() < 2 or (not is_nominal(values) and np.ptp(known) <= 1e-9 * known.abs().max()):
+        return pd.DataFrame(index=values.index)
+    if is_nominal(values):
         levels = pd.get_dummies(values, dtype=float)
-        return levels.drop(columns=reference if reference in levels else levels.columns[0])
-    return (values if values.isin([0, 1]).all() else (values - values.mean()) / values.std(ddof=0)).to_frame()
+        return levels.drop(columns=reference if reference in levels else levels.sum().idxmax())
+    if not known.isin([0, 1]).all():
+        values = (values - known.mean()) / known.std(ddof=0)
+    return values.fillna(0).to_frame()
+
+
+def _controls(rows: pd.DataFrame, terms: Sequence[str]) -> Floats:
+    """The intercept and the columns that hold these terms equal, without any that adds nothing.
+
+    The rows that lack a term share an intercept of their own, and so stay in the sample.
+    """
+    design: Floats = np.ones((len(rows), 1))
+    for term in terms:
+        for column in [rows[term].isna().to_numpy(float), *columns_of(rows[term], None).to_numpy(float).T]:
+            if column.any() and _independent(design, column):
+                design = np.column_stack([design, column])
+    return design
+
+
+def _independent(design: Floats, columns: ArrayLike) -> bool:
+    joined = np.column_stack([design, columns])
+    return bool(np.linalg.matrix_rank(joined, rtol=1e-5) == joined.shape[1])
 
 
 def regress(data: pd.DataFrame, terms: Sequence[str], reference: str | None) -> list[dict[str, Any]]:
-    """A row a term, and one for each source, from rows with `value`, the terms, `target` and `genus`.
+    """A row per term, source and category, from rows with `value`, the terms, `target` and `genus`.
 
-    F is of type II: the term is dropped from the whole model. LR and adjusted R² add the terms in order.
+    Each term is fitted on all rows that have it, with the others held equal where they are known.
     """
+    return [row for term in terms for row in _fit_term(data.dropna(subset=term), term, terms, reference)]
+
+
+def _fit_term(
+    data: pd.DataFrame, term: str, terms: Sequence[str], reference: str | None
+) -> list[dict[str, Any]]:
+    """F is of type II: the term is dropped from the whole model. LR and adjusted R² add terms in order."""
     from statsmodels.regression.linear_model import OLS  # a second, which the report need not pay
 
     y = data["value"].to_numpy(float)
-    parts = {term: columns_of(data[term], reference) for term in terms}
-    design: Floats = np.hstack([np.ones((len(y), 1)), *parts.values()])
+    own = columns_of(data[term], reference if term == SOURCE else None)
+    others = _controls(data, [other for other in terms if other != term])
+    design: Floats = np.hstack([own, others])
+
+    def untested(why: str) -> list[dict[str, Any]]:
+        return [{"term": term, "n": len(y), "note": f"no test is possible: {why}"}]
+
+    if design.shape[1] >= len(y):
+        return untested("too few directions have it")
+    if not _independent(others, own):
+        return untested("where it is known, it is collinear with the other terms")
     whole = OLS(y, design).fit()
     if whole.ssr <= 1e-20 * (y @ y):
-        why = "the outcome is the same in every direction" if np.allclose(y, y[0]) else "the fit is perfect"
-        return [{"term": term, "n": len(y), "note": f"no test is possible: {why}"} for term in terms]
+        constant = np.allclose(y, y[0])
+        return untested("the outcome is the same in every direction" if constant else "the fit is perfect")
     jackknives = {name: cluster_jackknife(design, y, data[name]) for name in CLUSTERS}
 
-    def test(columns: list[int]) -> dict[str, Any]:
-        """Several columns are tested together, and shown by their mean coefficient, as in Table 2."""
+    def test(columns: list[int], estimate: bool = True) -> dict[str, Any]:
+        """Several columns are tested together, and estimated by their mean coefficient, as in Table 2."""
         weights = np.isin(np.arange(design.shape[1]), columns) / len(columns)
         f, p, _ = whole.compare_f_test(OLS(y, np.delete(design, columns, axis=1)).fit())
-        se = np.sqrt(weights @ whole.cov_params() @ weights)
-        row = {
-            "n": len(y),
-            "coefficient": weights @ whole.params,
-            "se": se,
-            "f": f,
-            "df": len(columns),
-            "p": p,
-        }
+        row = {"term": term, "n": len(y), "f": f, "df": len(columns), "p": p}
         for name, found in jackknives.items():
-            row |= {
-                f"se_{name}": found.error(weights),
-                f"p_{name}": found.p(columns),
-                CLUSTERS[name]: found.clusters,
-            }
+            row |= {f"p_{name}": found.p(columns), CLUSTERS[name]: found.clusters}
+        if estimate:
+            row["coefficient"] = weights @ whole.params
+            row["se"] = np.sqrt(weights @ whole.cov_params() @ weights)
+            row |= {f"se_{name}": found.error(weights) for name, found in jackknives.items()}
         if lacking := [name for name in CLUSTERS if np.isnan(row[f"p_{name}"])]:
             row["note"] = f"no p by {' or '.join(lacking)}: it rests on a single one, or there are too few"
         return row
 
-    rows = []
-    before = OLS(y, design[:, :1]).fit()
-    for term, part in parts.items():
-        columns = [len(before.params) + offset for offset in range(part.shape[1])]
-        after = OLS(y, design[:, : columns[-1] + 1]).fit()
-        lr, p_lr, _ = after.compare_lr_test(before)
-        rows.append({"term": term, "lr": lr, "p_lr": p_lr, "adjusted_r2": after.rsquared_adj} | test(columns))
-        if term == SOURCE:
-            rows[-1]["reference"] = (set(data[SOURCE]) - set(part.columns)).pop()
-            rows += [
-                {"term": term, "level": level} | test([c]) for level, c in zip(part, columns, strict=True)
-            ]
-        before = after
-    return rows
+    earlier = _controls(data, terms[: terms.index(term)])
+    after = OLS(y, np.hstack([own, earlier])).fit()
+    lr, p_lr, _ = after.compare_lr_test(OLS(y, earlier).fit())
+    nominal = is_nominal(data[term])
+    row = test(list(range(own.shape[1])), estimate=term == SOURCE or not nominal)
+    row |= {"lr": lr, "p_lr": p_lr, "adjusted_r2": after.rsquared_adj}
+    if not nominal:
+        return [row]
+    row["reference"] = (set(data[term]) - set(own.columns)).pop()
+    return [row, *({"level": level} | test([column]) for column, level in enumerate(own))]

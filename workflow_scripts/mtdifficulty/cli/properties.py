@@ -121,7 +121,7 @@ def relate_to_properties(
     metric = beams.choose_metric(all_scores, settings.metric, leading.metric, json.loads(easier))
     outcomes = beams.outcomes(all_scores, metric, settings, beam)
     correlations, regressions, coverage = analyse(
-        outcomes, read_result(properties), read_result(genealogy), settings.terms, settings.reference
+        outcomes, read_result(properties), read_result(genealogy), settings
     )
     write_tables(
         tables,

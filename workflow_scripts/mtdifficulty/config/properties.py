@@ -1,5 +1,6 @@
 """Settings of the analysis by language properties (Hirak et al.)."""
 
+import re
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -27,6 +28,13 @@ WORD_ORDER = ("h_dep", "h_codep", "negative_so", "head_finality")
 TABLE_PROPERTIES = (*SIZES, *TEXT_PROPERTIES, *MORPHOLOGY, "negative_ia", *WORD_ORDER)
 KNOWN_TERMS = (SOURCE, COVERED, SAME_SCRIPT, *DISTANCES, FERTILITY, *TABLE_PROPERTIES)
 PAPER_TERMS = (SOURCE, COVERED, "log_glotcc_size", SAME_SCRIPT, "genetic_distance", "mattr", "head_finality")
+RELEASED_FEATURES = (*(f"{number}a" for number in range(20, 30)), "21b", "25b", "81a")  # of WALS
+
+
+def wals_feature(name: str) -> str | None:
+    """`81A` for a column such as `81a` or `wals_81a`. Its numbers stand for categories."""
+    found = re.fullmatch(r"(?:wals[ _-]?)?(\d{1,3}[a-y])", name)
+    return found[1].upper() if found else None
 
 
 class PropertyAnalysis(Section):
@@ -37,6 +45,7 @@ class PropertyAnalysis(Section):
     gain_beams: tuple[Count, Count] | None = None  # None means each system's narrowest and widest
     reference: LanguageCode | None = None  # None means English, or else the first source
     terms: Annotated[list[str], Field(min_length=1)] = Field(default_factory=lambda: list(PAPER_TERMS))
+    complete_cases: bool = False  # fit only the directions that have every term, as the paper does
 
     @field_validator("terms")
     @classmethod
@@ -73,7 +82,7 @@ class Properties(PropertyAnalysis):
 
     @property
     def own_terms(self) -> list[str]:
-        """The columns that only a user's table can supply."""
+        """The columns that are read from the table only because a term names them."""
         return [name for term in self.terms if (name := term.removeprefix(LOG)) not in KNOWN_TERMS]
 
     def analysis_json(self) -> str:
@@ -81,9 +90,9 @@ class Properties(PropertyAnalysis):
 
     @model_validator(mode="after")
     def _terms_have_a_source(self) -> Self:
-        if self.own_terms and self.source in (None, RELEASED):
-            unknown = self.own_terms[0]
-            raise ValueError(f"terms: unknown term '{unknown}'. {nearest(unknown, KNOWN_TERMS)}")
+        known = (*KNOWN_TERMS, *RELEASED_FEATURES) if self.source == RELEASED else KNOWN_TERMS
+        if self.source in (None, RELEASED) and (unknown := [t for t in self.own_terms if t not in known]):
+            raise ValueError(f"terms: unknown term '{unknown[0]}'. {nearest(unknown[0], known)}")
         if self.sha256 and self.source in (None, RELEASED):
             raise ValueError("sha256 is for a table of your own, which source should name")
         return self

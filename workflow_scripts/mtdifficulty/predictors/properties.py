@@ -20,7 +20,8 @@ from mtdifficulty.predictors import lexical_richness, uriel
 from mtdifficulty.predictors.measured import Measured
 from mtdifficulty.predictors.similarity import join_notes
 
-_NOT_IN_URIEL = "URIEL lacks the source or the target, as coverage.csv shows"
+_NOT_IN_URIEL = "URIEL knows too little of the source or the target, as coverage.csv shows"
+_NOT_LISTED = "the table lacks it"
 Values = Mapping[str, Measured]  # by property
 
 
@@ -34,6 +35,7 @@ class Property(NamedTuple):
     note: str = ""
     in_table: float = math.nan
     computed: float = math.nan
+    category: str | None = None  # in place of a value, where the property is nominal
 
 
 def text_properties(sentences: Sequence[str], window: int) -> dict[str, Measured]:
@@ -55,9 +57,10 @@ def target_properties(
 
     Type/token ratios of different texts do not compare, so the table's count only if it has every target's.
     """
-    given = {target: _from_table(target, table) for target in targets}
-    for name in dict.fromkeys([*TABLE_PROPERTIES, *(() if table is None else table.columns)]):
-        listed = {target: given[target].get(name, Measured(note="the table lacks it")) for target in targets}
+    numbers = None if table is None else table.select_dtypes("number")
+    given = {target: _from_table(target, numbers) for target in targets}
+    for name in dict.fromkeys([*TABLE_PROPERTIES, *(() if numbers is None else numbers.columns)]):
+        listed = {target: given[target].get(name, Measured(note=_NOT_LISTED)) for target in targets}
         one_text = name in TEXT_PROPERTIES and any(name in values for values in computed.values())
         table_first = prefer_table and not (one_text and any(math.isnan(m.value) for m in listed.values()))
         origin = "corpus" if name in TEXT_PROPERTIES else "treebank"
@@ -73,15 +76,35 @@ def target_properties(
             )
 
 
+def target_categories(targets: Sequence[str], table: pd.DataFrame) -> Iterator[Property]:
+    rows = {target: _find_row(target, table) for target in targets}
+    for name in table.select_dtypes(exclude="number").columns:
+        for target, (row, note) in rows.items():
+            category = None if row is None else table[name][row]
+            if isinstance(category, str):
+                yield Property(None, None, target, name, math.nan, "table", note, category=category)
+            else:
+                yield Property(None, None, target, name, math.nan, None, _NOT_LISTED if row else note)
+
+
+def _find_row(code: str, table: pd.DataFrame) -> tuple[str | None, str]:
+    """The table's code for a language, with a note; or None, and why."""
+    rows = matching(code, table.index)
+    if len(rows) != 1:
+        return (
+            None,
+            f"the table has it as {' and as '.join(rows)}" if rows else "the table lacks the language",
+        )
+    return rows[0], "" if lookup(rows[0]).iso3 == lookup(code).iso3 else f"read as {rows[0]}"
+
+
 def _from_table(code: str, table: pd.DataFrame | None) -> Values:
     if table is None:
         return dict.fromkeys(TABLE_PROPERTIES, Measured(note="properties.source names no table"))
-    rows = matching(code, table.index)
-    if len(rows) != 1:
-        why = f"the table has it as {' and as '.join(rows)}" if rows else "the table lacks the language"
-        return dict.fromkeys([*TABLE_PROPERTIES, *table.columns], Measured(note=why))
-    note = f"read as {rows[0]}" * (lookup(rows[0]).iso3 != lookup(code).iso3)
-    return {name: Measured(value, note) for name, value in table.loc[rows[0]].dropna().to_dict().items()}  # type: ignore[misc]
+    row, note = _find_row(code, table)
+    if row is None:
+        return dict.fromkeys([*TABLE_PROPERTIES, *table.columns], Measured(note=note))
+    return {name: Measured(value, note) for name, value in table.loc[row].dropna().to_dict().items()}  # type: ignore[misc]
 
 
 def pair_properties(directions: Sequence[Direction], fill: bool) -> Iterator[Property]:

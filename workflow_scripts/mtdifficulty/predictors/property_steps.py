@@ -7,14 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from mtdifficulty import downloads
-from mtdifficulty.config.properties import FERTILITY, Properties
+from mtdifficulty import UserError, downloads
+from mtdifficulty.config.properties import FERTILITY, LOG, Properties
 from mtdifficulty.files import read_lines, read_result
 from mtdifficulty.languages import Direction
 from mtdifficulty.predictors import dependency_order, lexical_richness, morphology, properties, treebank
 from mtdifficulty.predictors.measured import Measured
 from mtdifficulty.predictors.properties import Property
 from mtdifficulty.predictors.property_table import read_property_table
+from mtdifficulty.predictors.similarity import first_few
+from mtdifficulty.warnings import warn
 
 
 def measure_treebank(paths: Sequence[Path]) -> pd.DataFrame:
@@ -76,13 +78,44 @@ def gather_properties(
     if table is not None:
         downloads.verify(downloads.checksum(table), settings.sha256, table)
         listed = read_property_table(table, settings.own_terms)
+        for name in listed.select_dtypes(exclude="number").columns:
+            if LOG + name in settings.terms:
+                raise UserError(f"properties.terms: {name} holds categories, so it has no logarithm.")
     found = [
         *properties.pair_properties(directions, uriel_fill),
         *properties.target_properties(targets, listed, computed, settings.prefer == "table"),
+        *(() if listed is None else properties.target_categories(targets, listed)),
         *(
             row
             for system, codes in covers.items()
             for row in properties.model_coverage(system, codes, targets)
         ),
     ]
-    return pd.concat([pd.DataFrame(found), *map(read_result, fertility)], ignore_index=True)
+    gathered = pd.concat([pd.DataFrame(found), *map(read_result, fertility)], ignore_index=True)
+    _warn_of_origins(gathered, settings)
+    return gathered
+
+
+def _warn_of_origins(table: pd.DataFrame, settings: Properties) -> None:
+    """For the regression's terms, on which the findings rest."""
+    terms = table[table["property"].isin([term.removeprefix(LOG) for term in settings.terms])]
+    for name, rows in terms.groupby("property", sort=False):
+        if rows["origin"].nunique() > 1:
+            warn(
+                "property_origins_mixed",
+                f"Some targets take {name} from the table and others from your treebanks. The two agree only "
+                "roughly, so its effect may partly be that of their difference.",
+                "properties",
+            )
+        elif (
+            settings.prefer == "table"
+            and rows["in_table"].notna().any()
+            and "table" not in set(rows["origin"])
+        ):
+            lacking = list(rows.loc[rows["in_table"].isna(), "target"])
+            warn(
+                "property_values_unused",
+                f"The table lacks {name} for {first_few(lacking)}, so none of its values is used: all are "
+                "measured on the test set, since ratios from two texts do not compare.",
+                "properties",
+            )

@@ -7,7 +7,7 @@ import pandas as pd
 from mtdifficulty.analysis.beams import LOG_PROBABILITY_GAIN, PROBABILITY_GAIN, SCORE, SCORE_GAIN
 from mtdifficulty.analysis.cluster_jackknife import LEAST_CLUSTERS
 from mtdifficulty.analysis.properties import reference_source
-from mtdifficulty.config.properties import LOG, URIEL_KINDS
+from mtdifficulty.config.properties import LOG, URIEL_KINDS, wals_feature
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import label
 
@@ -32,6 +32,8 @@ _NAMES = {
 
 def property_name(name: str) -> str:
     """In running text. Users' own names stay as they are."""
+    if feature := wals_feature(name):
+        return f"WALS feature {feature}"
     return f"log {property_name(name.removeprefix(LOG))}" if name.startswith(LOG) else _NAMES.get(name, name)
 
 

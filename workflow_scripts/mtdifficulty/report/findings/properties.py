@@ -35,12 +35,13 @@ def findings(results: Results) -> dict[str, list[str]]:
 
 
 def _regression(results: Results, system: str, outcome: str) -> list[str]:
-    rows = outcome_rows(results, system, outcome, "regressions").loc[lambda t: t["term"] != SOURCE]
-    fitted, alpha = rows.dropna(subset="coefficient"), results.study.analysis.alpha
+    rows = outcome_rows(results, system, outcome, "regressions")
+    rows = rows[(rows["term"] != SOURCE) & rows["level"].isna()]
+    fitted, alpha = rows.dropna(subset="f"), results.study.analysis.alpha
     about = f"the {outcome_name(results, system, outcome)} of “{system}”"
     if fitted.empty:
         return [f"No property could be tested against {about}; the regression's notes say why."]
-    targets, genera = map(int, fitted.iloc[0][["targets", "genera"]])
+    targets = int(fitted["targets"].max())
     absent = ""
     if outcome == SCORE and len(fitted) < len(rows):
         absent = f" The regression could not include {_names(rows.drop(fitted.index))}."
@@ -49,27 +50,39 @@ def _regression(results: Results, system: str, outcome: str) -> list[str]:
             f"For {about} there are too few targets to tell: {targets}, where the test needs "
             f"{LEAST_CLUSTERS}.{absent}"
         ]
-    by_target = fitted["p_target"] <= alpha
-    held = by_target & (fitted["p_genus"] <= alpha) if enough(genera) else by_target
-    digits = digits_for(fitted["coefficient"])
+    sparse, too_sparse = fitted[fitted["targets"] < targets], fitted[fitted["targets"] < LEAST_CLUSTERS]
+    fitted = fitted.drop(too_sparse.index)
+    by_target, few_genera = fitted["p_target"] <= alpha, fitted["genera"] < LEAST_CLUSTERS
+    held = by_target & (few_genera | (fitted["p_genus"] <= alpha))
+    digits = digits_for(fitted["coefficient"].fillna(0))
 
     def effect(row: Any) -> str:
-        p = max(row.p_target, row.p_genus) if enough(genera) else row.p_target
-        return f"{property_name(row.term)} ({number(row.coefficient, digits, signed=True)}, {p_clause(p)})"
+        p = p_clause(max(row.p_target, row.p_genus) if enough(row.genera) else row.p_target)
+        size = "" if pd.isna(row.coefficient) else f"{number(row.coefficient, digits, signed=True)}, "
+        return f"{property_name(row.term)} ({size}{p})"
 
+    slope = fitted["coefficient"]
     ways = [
-        f"{way} with {listed(map(effect, part.itertuples()))}"
-        for way, sign in (("rises", 1), ("falls", -1))
-        if len(part := fitted[held & (sign * fitted["coefficient"] > 0)])
+        f"{way} {listed(map(effect, part.itertuples()))}"
+        for way, which in (("rises with", slope > 0), ("falls with", slope < 0), ("differs by", slope.isna()))
+        if len(part := fitted[held & which])
     ]
     said = f"Over {targets} targets, with the other terms held equal, {about} "
     said += f"{', and '.join(ways) or 'goes clearly with no property'}."
-    if ways and not enough(genera):
-        said += f" With only {genera} genera, kinship among the targets may account for that."
+    if len(sparse):
+        known = listed(f"{property_name(row.term)} for {row.targets:.0f}" for row in sparse.itertuples())
+        said += f" A term is tested and held equal only for the targets that have it: {known}."
+    if len(too_sparse):
+        said += f" For {_names(too_sparse)} that is too few to tell, since the test needs {LEAST_CLUSTERS}."
+    if len(unchecked := fitted[held & few_genera]):
+        said += (
+            f" With only {unchecked['genera'].max():.0f} genera, kinship among the targets may account for "
+            f"the effect of {_names(unchecked)}."
+        )
     if (lone := by_target & ~held & fitted["p_genus"].isna()).any():
         said += f" The evidence for {_names(fitted[lone])} holds by target, and has no test by genus."
     if (kin := by_target & ~held & ~lone).any():
-        said += f" The evidence for {_names(fitted[kin])} goes once targets of one genus count together."
+        said += f" With errors clustered by genus, there is no significant effect of {_names(fitted[kin])}."
     if (naive := ~by_target & fitted["p_target"].notna() & (fitted["p"] <= alpha)).any():
         said += f" Only the ordinary test, which is too lenient here, passes {_names(fitted[naive])}."
     if (untested := fitted["p_target"].isna()).any():
@@ -94,9 +107,9 @@ def _beams(results: Results, system: str) -> list[str]:
         f"The mean {outcome_name(results, system, SCORE_GAIN)} of “{system}” is "
         f"{number(gains.mean(), signed=True)}, and is positive in {(gains > 0).sum()} of "
         f"{count(len(gains), 'direction')}."
-        + f" The best beam, noise included, is {winners}."
-        * bool(winners)
     ]
+    if winners:
+        said[0] += f" The best beam, noise included, is {winners}."
     said += _regression(
         results, system, LOG_PROBABILITY_GAIN if LOG_PROBABILITY_GAIN in outcomes else SCORE_GAIN
     )

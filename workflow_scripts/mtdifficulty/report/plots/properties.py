@@ -45,10 +45,11 @@ def target_scatter(points: pd.DataFrame, outcome: str, languages: Sequence[str])
     names, many = list(points.columns.drop("value")), len(points) > 16
     figure = Figure((PAGE_WIDTH if many else 4.2, len(names) * (2.6 if many else 1.9)), layout="constrained")
     for panel, name in zip(figure.subplots(len(names), squeeze=False)[:, 0], names, strict=True):
-        x, y = points[name], points["value"]
+        known = points.dropna(subset=name)
+        x, y = known[name], known["value"]
         ends = np.array([x.min(), x.max()])
         panel.plot(ends, np.polynomial.Polynomial.fit(x, y, 1)(ends), color=INK, linewidth=0.8, zorder=0)
-        panel.scatter(x, y, s=12, c=[look(languages, code)["color"] for code in points.index], linewidths=0)
+        panel.scatter(x, y, s=12, c=[look(languages, code)["color"] for code in known.index], linewidths=0)
         for code, text in _labels(x, y).items():
             place = x[code], y[code]
             panel.annotate(

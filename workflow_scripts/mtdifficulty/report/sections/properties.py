@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
+
 from mtdifficulty.analysis.beams import LOG_PROBABILITY_GAIN, PROBABILITY_GAIN, SCORE, SCORE_GAIN
 from mtdifficulty.analysis.cluster_jackknife import LEAST_CLUSTERS
 from mtdifficulty.analysis.outcomes import DIRECTION
@@ -64,42 +66,51 @@ def _regression(results: Results, system: str, outcome: str) -> list[Block]:
     rows = outcome_rows(results, system, outcome, "regressions")
     name = "the log of the " * (outcome == PROBABILITY_GAIN) + outcome_name(results, system, outcome)
     gaps = noted(rows, _term)
-    fitted = rows.dropna(subset="coefficient")
+    fitted = rows.dropna(subset="f")
     if fitted.empty:
         return [f"There is no regression of {name}.", *gaps]
-    digits, blank = digits_for(fitted["coefficient"]), Cell("")
+    digits, blank = digits_for(fitted["coefficient"].fillna(0)), Cell("")
 
     def line(row: Any) -> Row:
-        level = isinstance(row.level, str)
+        level = pd.notna(row.level)
         return [
             Cell(f"– {_term(row)}" if level else title(_term(row)), faint=level),
-            figure(row.coefficient, digits, signed=True),
+            blank if pd.isna(row.coefficient) else figure(row.coefficient, digits, signed=True),
             _starred(row.p_target, row.targets),
             _starred(row.p_genus, row.genera),
             *(replace(cell, faint=True) for cell in (figure(row.f), p_cell(row.p))),
             *([blank] * 2 if level else [replace(figure(row.lr, 1), faint=True), figure(row.adjusted_r2)]),
+            blank if level else figure(row.targets, 0),
         ]
 
-    first = fitted.iloc[0]
+    first = fitted.iloc[fitted["n"].argmax()]
     caption = (
         f"Regression of {name} for “{system}” (directions: {first['n']:.0f}, targets: "
         f"{first['targets']:.0f}, genera: {first['genera']:.0f}). β is the change for one standard "
         "deviation of a continuous term, and from no to yes for another. F is of type II; the likelihood "
         "ratio and adjusted R² add the terms from the top."
     )
-    for code in fitted["reference"].dropna():
-        caption += f" Sources are against {language_name(code)}, and their own row has the mean."
+    if fitted["n"].nunique() > 1:
+        caption += " Each row is fitted on the directions that have its term, with the other terms held"
+        caption += " equal where they are known."
+    for row in records(fitted.dropna(subset="reference")):
+        if row.term == SOURCE:
+            caption += f" Sources are against {language_name(row.reference)}, and their own row has the mean."
+        else:
+            caption += f" The categories of {property_name(row.term)} are against {row.reference}."
     if "genetic_distance" in set(fitted["term"]):
         caption += " Genetic distance is relative to the source's lineage, so for related pairs it can differ"
         caption += " from that of Hirak et al."
-    header = ["Term", "β", "p by target", "p by genus", "F", "Ordinary p", "LR", "Adjusted R²"]
+    header = ["Term", "β", "p by target", "p by genus", "F", "Ordinary p", "LR", "Adjusted R²", "Targets"]
     counterpart = hirak(_IN_THE_PAPER[outcome]) if outcome in _IN_THE_PAPER else ""
     body = [line(row) for row in fitted.itertuples()]
     return [Table(f"regression_{outcome}-{file_name(system)}", caption, header, body, counterpart), *gaps]
 
 
 def _term(row: Any) -> str:
-    return language_name(row.level) if isinstance(row.level, str) else property_name(row.term)
+    if pd.isna(row.level):
+        return property_name(row.term)
+    return language_name(row.level) if row.term == SOURCE else str(row.level)
 
 
 def _correlations(results: Results, system: str, draw_all: bool) -> list[Block]:
@@ -141,9 +152,11 @@ def _scatter(results: Results, system: str) -> list[Block]:
     source = reference(results, system)
     scores = outcome_rows(results, system, SCORE).loc[lambda t: t[SOURCE] == source]
     fitted = outcome_rows(results, system, SCORE, "regressions").dropna(subset="coefficient")
-    terms = [term for term in fitted["term"] if term != SOURCE and not term.endswith(DISTANCES)]
+    numeric = fitted.loc[fitted["level"].isna(), "term"]
+    terms = [term for term in numeric if term != SOURCE and not term.endswith(DISTANCES)]
     values = spread(results["properties"], system, scores[DIRECTION], terms)[0]
-    points = values[["target", *terms]].assign(value=scores["value"].to_numpy()).dropna().set_index("target")
+    points = values[["target", *terms]].assign(value=scores["value"].to_numpy()).set_index("target")
+    points = points.dropna(subset="value")
     varying = [term for term in terms if points[term].nunique() > 2]
     if not varying:
         return []

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from mtdifficulty.analysis.beams import SCORE
-from mtdifficulty.analysis.properties import REGRESSION
+from mtdifficulty.analysis.properties import REGRESSION, TERM
 from mtdifficulty.config.properties import DISTANCES, SAME_SCRIPT
 from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Row, Section, Table
 from mtdifficulty.report.cells import figure, grid
@@ -28,11 +28,12 @@ def _origins(results: Results) -> Table:
     rows: list[Row] = []
     for name, values in results["properties"].groupby("property", sort=False):
         origins = values.groupby("origin")["target"].nunique()
-        notes = values.loc[values["value"].isna(), "note"].dropna().unique()
+        missing = values["value"].isna() & values["category"].isna()
+        notes = values.loc[missing, "note"].dropna().unique()
         where = listed(
             f"{origin} ({n})" if len(origins) > 1 else str(origin) for origin, n in origins.items()
         )
-        known = figure(values.dropna(subset="value")["target"].nunique(), 0)
+        known = figure(values.loc[~missing, "target"].nunique(), 0)
         rows.append([title(property_name(str(name))), known, where, listed(notes, most=2)])
     caption = (
         f"For how many of the {len(results.study.target_languages)} targets each property is known, and "
@@ -65,7 +66,10 @@ def _coverage(results: Results, system: str) -> list[Block]:
         ),
     ]:
         name = f"Regression of the {outcome_name(results, system, str(outcome), beams=False)}"
-        name = name if analysis == REGRESSION else f"Correlations with {property_name(str(analysis))}"
+        if str(analysis).startswith(TERM):
+            name += f": {property_name(str(analysis).removeprefix(TERM))}"
+        elif analysis != REGRESSION:
+            name = f"Correlations with {property_name(str(analysis))}"
         used = figure((part["used"] > 0).sum(), 0)
         for reason, out in part.dropna(subset="reason").groupby("reason", sort=False):
             codes = (
@@ -83,7 +87,7 @@ def _coverage(results: Results, system: str) -> list[Block]:
 def _values(results: Results) -> list[Block]:
     known = (
         results["properties"]
-        .dropna(subset="value")
+        .dropna(subset=["value", "category"], how="all")
         .loc[lambda t: ~t["property"].isin([*DISTANCES, SAME_SCRIPT])]
     )
     names = {code: with_code(code) for code in results.study.target_languages}
@@ -96,9 +100,11 @@ def _values(results: Results) -> list[Block]:
     if known.empty:
         return blocks
     column = known["property"].map(property_name).map(title) + (", " + known["system"]).fillna("")
-    digits = known.groupby("property")["value"].agg(digits_for)
+    digits = known.dropna(subset="value").groupby("property")["value"].agg(digits_for)
 
     def cell(row: Any) -> Cell:
+        if row.property not in digits:
+            return Cell(str(row.category))
         return replace(
             figure(row.value, digits[row.property]), underlined=row.origin in ("corpus", "treebank")
         )
