@@ -64,3 +64,28 @@ if STUDY.corpus is not None:
         shell:
             "{STEP} split-corpus --corpus {params.corpus:q} {params.seed:q} --trains {params.trains:q}"
             " {params.aligned:q} --output {params.folder:q} -- {params.source:q} {params.languages:q} > {log:q} 2>&1"
+
+
+# Apart from the split, so that a new check never prepares a corpus again, or trains its models.
+rule check_splits:
+    input:
+        corpus=CORPUS_FILES,
+        pairs=lambda wildcards: PAIR_CORPORA,
+    output:
+        warnings=f"{WARNINGS}/check_splits.csv",
+    log:
+        f"{LOGS}/check_splits.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=growing(2000),
+    params:
+        version=1,
+        corpus=lambda wildcards, input: repeated("--corpus", {Path(path).parent for path in input.corpus}),
+        pairs=lambda wildcards, input: repeated("--pair-corpus", input.pairs),
+    shell:
+        "{STEP} --warnings {output.warnings:q} check-splits {params.corpus:q} {params.pairs:q} > {log:q} 2>&1"
+
+
+if STUDY.corpus is not None or STUDY.systems_of("finetuned"):
+    WARNING_PARTS.append(rules.check_splits.output.warnings)

@@ -7,6 +7,7 @@ MODEL_FILES += expand(f"{HUB_OUTPUTS}/directions.csv", system=HUB_SYSTEMS)
 rule check_hub_languages:
     input:
         hub_model_files,
+        after_the_split,
     output:
         f"{HUB_OUTPUTS}/directions.csv",
     log:

@@ -1,3 +1,5 @@
+from mtdifficulty.corpus.scripts import unusual_script
+
 HUB_SYSTEMS = STUDY.systems_of("hub")
 HUB_RUNS = expand("{system}/beam{beam}", system=HUB_SYSTEMS, beam=STUDY.decoding.beams)
 HUB_OUTPUTS = f"{OUT}/decoded/{{system}}"
@@ -50,16 +52,37 @@ def hub_conversions(wildcards):
     return [path for folder, _ in hub_jobs(wildcards) if (path := hub_conversion(wildcards.system, folder))]
 
 
+def hub_languages(wildcards):
+    pairs = [pair for pair in HUB_MODELS[wildcards.system] if pair[0] == wildcards.get("source", pair[0])]
+    return sorted({code for pair in pairs for code in pair})
+
+
+def after_the_split(wildcards):
+    """Makes a job wait for the test sets. They are no inputs: only an unusual script changes its result."""
+    split_file("test", "meta.csv")(wildcards)
+    return []
+
+
+@plain_errors()
+def script_options(wildcards):
+    """None for most studies. The job is planned again once the split is made."""
+    texts = {code: Path(OUT, "corpus", f"test.{code}") for code in hub_languages(wildcards)}
+    scripts = {code: unusual_script(code, text) for code, text in texts.items() if text.exists()}
+    return [word for code, script in scripts.items() if script for word in ("--script", code, script)]
+
+
 def checked_models(wildcards):
-    return [word for key, targets in hub_jobs(wildcards).items() for word in ("--model", *key, targets)]
+    models = [word for key, targets in hub_jobs(wildcards).items() for word in ("--model", *key, targets)]
+    return models + script_options(wildcards)
 
 
 def decoding_models(wildcards):
-    return [
+    models = [
         word
         for (folder, _), targets in hub_jobs(wildcards).items()
         for word in ("--model", folder, hub_conversion(wildcards.system, folder) or "-", targets)
     ]
+    return models + script_options(wildcards)
 
 
 def hub_settings(wildcards):

@@ -34,6 +34,7 @@ def split(cli, tmp_path_factory):
             return pd.read_csv(output / name, keep_default_na=False, dtype={"id": str})
 
         return SimpleNamespace(
+            folder=output,
             files={p.name: p.read_bytes() for s in ("train", "valid", "test") for p in output.glob(f"{s}.*")},
             lines=lambda name: (output / name).read_bytes().decode().split("\n")[:-1],
             table=table,

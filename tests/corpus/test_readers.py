@@ -120,7 +120,7 @@ def test_id_is_indonesian_only_where_it_holds_sentences(write_folder):
         ({"t.csv": ["da,sv", '"Ja" tak,Ja']}, ["line 2", "quoting"]),
         ({"t.csv": ["Danish,Swedish", "Ja,Ja"]}, ["by a code"]),
         ({"t.csv": ["My corpus", "da,sv", "Ja,Ja"]}, ["no title above", "It reads: My corpus"]),
-        ({"t.csv": ["sep=;", "da;sv", "Ja;Ja"]}, ["no title above", "It reads: sep="]),
+        ({"t.csv": ["sep=|", "da|sv", "Ja, tak|Ja", "a|b|c"]}, ["line 4", "3 cells under 2"]),
         ({"t.csv": ["da,sv,original", "Ja,Ja,Danish"]}, ["line 2", "'da'"]),
         ({"t.csv": ["da,sv,split", "Ja,Ja,later"]}, ["line 2", "'later'"]),
         ({"t.csv": ["da,sv,id", "Ja,Ja,1", "Nej,Nej,1"]}, ["line 3", "twice"]),

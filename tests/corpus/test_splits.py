@@ -80,7 +80,7 @@ def test_ready_made_splits_are_kept_but_for_leaks_and_empty_rows(write_folder, s
     assert result.lines("test.da") == TEXT["da"][170:199]
     assert result.lines("valid.da") == TEXT["da"][150:170]
     assert result.lines("train.da") == TEXT["da"][:3] + TEXT["da"][4:150]
-    for told in ("also in train: sv 1", "being empty in one: test line 30", "corpus.test is 10"):
+    for told in ("also in train: sv 1", "or a placeholder in one: test line 30", "corpus.test is 10"):
         assert told in result.findings
     assert len(split(write_folder(files), TEXT, resplit=True, valid=5, test=10).lines("test.da")) == 10
 

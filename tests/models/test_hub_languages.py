@@ -72,6 +72,19 @@ def test_a_code_of_the_users_is_checked_too(tmp_path):
         model.wording("sv", "fi")
 
 
+def test_a_model_is_asked_for_the_script_of_the_references(tmp_path):
+    scripts = {"zh-Hant": "Hans", "sr": "Latn", "sv": "Cyrl"}
+    nllb = Pretrained(tiny.save(tiny.nllb, tmp_path / "a"), HubSystem(kind="hub", model="tiny"), scripts)
+    assert (
+        nllb.wording("da", "zh-Hant").target_code == nllb.wording("zh-Hant", "da").source_code == "zho_Hans"
+    )
+    assert nllb.wording("sv", "da").source_code == "swe_Latn"
+    with pytest.raises(UserError, match="no language code for 'sv-Cyrl', the script of the sv test set"):
+        nllb.wording("da", "sv")
+    chat = Pretrained(tiny.save(tiny.llama, tmp_path / "b"), HubSystem(kind="hub", model="tiny"), scripts)
+    assert chat.wording("da", "sr").after == "\nSerbian (Latin script):"
+
+
 def test_opus_mt_gets_its_target_token_or_serves_one_target(tmp_path):
     several = pretrained(tmp_path / "a", tiny.marian, {"targets": ["swe", "fin"]})
     assert several.wording("da", "sv").before == ">>swe<< "

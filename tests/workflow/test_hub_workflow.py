@@ -3,7 +3,7 @@ import pytest
 import tiny_hub_models as tiny
 from mtdifficulty import WORKFLOW
 from mtdifficulty.config import load_study, read_config
-from mtdifficulty.files import read_lines, read_result
+from mtdifficulty.files import read_lines, read_result, write_lines
 from toy_corpus import lexicon, tiny_study, write_corpus
 from whole_runs import jobs, run
 
@@ -47,6 +47,20 @@ def test_an_unknown_language_stops_the_study_before_decoding(folder):
     changed = study(languages=["da", "sv", "it"]) | {"name": "unknown"}
     printed = run(folder, changed, "results/unknown/decoded/nllb/beam2/da.json", succeeds=False)
     assert "no language code for 'it'" in printed and "translate_hub" not in jobs(printed)
+
+
+def test_the_references_script_reaches_the_model_and_the_warnings(folder):
+    write_corpus(folder / "chinese", ["da"], 100)
+    write_lines(folder / "chinese/zh-Hant.txt", [f"我们今天学习汉语 {row}" for row in range(100)])
+    changed = study(languages=["da", "zh-Hant"], backend="transformers") | {"name": "chinese"}
+    changed["corpus"]["source"], results = "chinese", folder / "results/chinese"
+    wanted = [
+        f"results/chinese/{name}" for name in ("decoded/nllb/beam2/da.json", "warnings/check_splits.csv")
+    ]
+    run(folder, changed, *wanted)
+    assert read_result(results / "decoded/nllb/directions.csv")["target_code"].tolist() == ["zho_Hans"]
+    assert "wrong_script" in set(read_result(results / "warnings/check_splits.csv")["kind"])
+    assert not jobs(run(folder, changed, *wanted, "--dry-run"))
 
 
 def test_the_papers_study_plans_offline_as_tens_of_jobs(tmp_path):

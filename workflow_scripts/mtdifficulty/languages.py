@@ -77,6 +77,12 @@ def lookup(code: str) -> Language:
     return Language(code, iso3, tag.language, tag.script, tag.territory, glottocode)
 
 
+def with_script(code: str, script: str) -> str:
+    """The code of the same language in this script, as `sr-Latn` for `sr`."""
+    language = lookup(code)
+    return "-".join(filter(None, [language.short, script, language.region]))
+
+
 def matching(code: str, listed: Iterable[str]) -> list[str]:
     """The codes among `listed` that may mean this language in this script: its own, or else a stand-in's."""
     language = lookup(code)

@@ -106,5 +106,18 @@ def split_corpus(
     prepare(source, aligned or source, settings, list(languages), seed, trains, output)
 
 
+@click.command()
+@click.option("--corpus", type=INPUT, help="The folder that split-corpus wrote for the study.")
+@click.option("--pair-corpus", "pairs", type=INPUT, multiple=True, help="One of a fine-tuned system's own.")
+def check_splits(corpus: Path | None, pairs: tuple[Path, ...]) -> None:
+    """Warn of the faults in prepared corpora that undermine the results."""
+    from mtdifficulty.corpus.split_warnings import warn_of_corpus
+
+    if corpus:
+        warn_of_corpus(corpus)
+    for folder in pairs:
+        warn_of_corpus(folder, of_pair=True)
+
+
 COMMANDS = [check, align]
-STEPS = [align_costep, split_corpus]
+STEPS = [align_costep, split_corpus, check_splits]

@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from mtdifficulty.models.hub.outputs import Output
 
 _SETTINGS = click.option("--settings", type=Settings("hub.HubSystem"), required=True)
+_SCRIPTS = click.option(
+    "--script",
+    "scripts",
+    type=(str, str),
+    multiple=True,
+    help="A language whose test set is not in its usual script, as in: sr Latn.",
+)
 
 
 @click.command()
@@ -26,8 +33,14 @@ _SETTINGS = click.option("--settings", type=Settings("hub.HubSystem"), required=
     help='A folder, a source and its targets, as in: nllb/ en "da sv".',
 )
 @_SETTINGS
+@_SCRIPTS
 @click.option("--output", type=OUTPUT, required=True)
-def check_hub_languages(models: tuple[tuple[Path, str, str], ...], settings: HubSystem, output: Path) -> None:
+def check_hub_languages(
+    models: tuple[tuple[Path, str, str], ...],
+    settings: HubSystem,
+    scripts: tuple[tuple[str, str], ...],
+    output: Path,
+) -> None:
     """List the codes and the prompt of each direction, and refuse a language that the model lacks."""
     from mtdifficulty.files import write_rows
     from mtdifficulty.models.hub.pretrained import Pretrained
@@ -38,7 +51,7 @@ def check_hub_languages(models: tuple[tuple[Path, str, str], ...], settings: Hub
     rows = [
         (*pair, settings.model_for(*pair), w.source_code, w.target_code, f"{w.before}{{text}}{w.after}")
         for folder, pairs in directions.items()
-        for pair, w in Pretrained(folder, settings).wordings(pairs).items()
+        for pair, w in Pretrained(folder, settings, dict(scripts)).wordings(pairs).items()
     ]
     write_rows(output, ["source", "target", "model", "source_code", "target_code", "prompt"], rows)
 
@@ -78,6 +91,7 @@ def convert_hub_model(model: Path, output: Path, threads: int) -> None:
     help="A size and its output.",
 )
 @_SETTINGS
+@_SCRIPTS
 @click.option("--batch-tokens", type=click.IntRange(0), default=0, help="0 suits the device.")
 @click.option("--version", type=int, default=0, help="Part of the resume store's keys.")
 @click.option("--resume", type=OUTPUT, required=True)
@@ -88,6 +102,7 @@ def translate_hub(
     models: tuple[tuple[Path, str, str], ...],
     beams: tuple[tuple[int, Path], ...],
     settings: HubSystem,
+    scripts: tuple[tuple[str, str], ...],
     batch_tokens: int,
     version: int,
     resume: Path,
@@ -106,7 +121,9 @@ def translate_hub(
     found: dict[int, dict[str, list[Output]]] = {beam: {} for beam, _ in beams}
     for folder, converted, targets in models:
         conversion = None if converted == "-" else Path(converted)
-        sweep = Sweep(Pretrained(folder, settings), conversion, resume, version, device, threads)
+        sweep = Sweep(
+            Pretrained(folder, settings, dict(scripts)), conversion, resume, version, device, threads
+        )
         for target, beam, outputs in sweep.translate(read_lines(text), source, targets.split(), list(found)):
             found[beam][target] = outputs
     for beam, path in beams:

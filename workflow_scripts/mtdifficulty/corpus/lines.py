@@ -17,6 +17,7 @@ from mtdifficulty.files import read_lines
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _NOT_TEXT = {"bak", "csv", "json", "jsonl", "log", "md", "old", "pdf", "py", "tsv", "xml", "yaml", "zip"}
+_EBIBLE = re.compile(r"([a-z]{3})-(?![a-z]{4}\d{4}$)\1[\w-]*")
 _SPLIT = re.compile(rf"(?:^|(?<=[._-]))({'|'.join(SPLIT_NAMES)})(?:$|(?=[._-]))", re.IGNORECASE)
 
 
@@ -85,8 +86,15 @@ def parse_name(path: Path, wanted: list[str] | None = None) -> tuple[str, str] |
     parts = [*path.parent.parts, name]
     splits = [SPLIT_NAMES[word.lower()] for part in parts for word in _SPLIT.findall(part)]
     words = [word.strip("_-") for part in parts for word in _SPLIT.sub("", part).split(".")]
+    words = [word if word in (wanted or []) else _without_edition(word) for word in words]
     codes = [word for word in words if names_language(word, wanted)]
     return (codes[-1], splits[-1] if splits else "") if codes else None
+
+
+def _without_edition(word: str) -> str:
+    """`dan` for eBible's `dan-dan1931`, but not for a code that ends in a Glottocode."""
+    found = _EBIBLE.fullmatch(word)
+    return found[1] if found else word
 
 
 def _find_files(folder: Path, wanted: list[str] | None) -> tuple[dict[str, dict[str, list[Path]]], list[str]]:

@@ -9,6 +9,7 @@ from mtdifficulty import files
 from mtdifficulty.config.corpus import Corpus
 from mtdifficulty.corpus.checks import check
 from mtdifficulty.corpus.costep.extract import read_extracted
+from mtdifficulty.corpus.given_test_set import LEFT_OUT
 from mtdifficulty.corpus.homeassistant import read_homeassistant
 from mtdifficulty.corpus.lines import read_line_files
 from mtdifficulty.corpus.rows import ParallelText
@@ -34,13 +35,15 @@ def prepare(
     log.info("\n".join([*map(str, splits.findings), str(text.steps)]))
     files.write_table(output / "summary.csv", _write_splits(text, splits, languages, output))
     files.write_table(output / "steps.csv", text.steps.table())
-    files.write_rows(output / "findings.csv", ["kind", "count", "message"], findings + splits.findings)
+    found = [(finding.kind, finding.rows, finding.message) for finding in findings + splits.findings]
+    files.write_rows(output / "findings.csv", ["kind", "count", "message"], found)
     provenance = {
         "format": settings.format,
         "source": settings.source,
         "sha256": sha256,
         "credit": settings.credit or text.credit,
         "limiting_language": splits.limiting_language,
+        LEFT_OUT: splits.test_rows_left_out,
     }
     files.write_json(output / "provenance.json", provenance)
 

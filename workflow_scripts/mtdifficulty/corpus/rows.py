@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mtdifficulty.corpus.placeholders import placeholder_rows
+
 SPLITS = ("train", "valid", "test")
 SPLIT_NAMES = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -14,7 +16,7 @@ SPLIT_NAMES = {
     **dict.fromkeys(["test", "devtest"], "test"),
 }
 COPY_CHARACTERS = 15  # a shorter sentence may well be the same in two languages
-EMPTY = 0  # the key of an empty sentence
+EMPTY = 0  # the key of an empty sentence, and of a placeholder
 
 
 def describe_rows(ids: Sequence[str], **columns: object) -> pd.DataFrame:
@@ -78,14 +80,22 @@ class ParallelText:
         """Rows by languages, in characters."""
         return self._measured[1]
 
+    @property
+    def placeholders(self) -> pd.DataFrame:
+        """Rows by languages: where a mark stands for missing text. Keys and lengths count it as empty."""
+        return self._measured[2]
+
     @cached_property
-    def _measured(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        keys, lengths = {}, {}
+    def _measured(self) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+        keys, lengths, marked = {}, {}, {}
         for language in self.languages:
             sentences = self.sentences(language)
             keys[language] = np.fromiter(map(_key, sentences), np.int64, len(sentences))
             lengths[language] = np.fromiter(map(len, sentences), np.int32, len(sentences))
-        return pd.DataFrame(keys), pd.DataFrame(lengths)
+            marked[language] = np.zeros(len(sentences), bool)
+            rows = placeholder_rows(sentences)
+            keys[language][rows], lengths[language][rows], marked[language][rows] = EMPTY, 0, True
+        return pd.DataFrame(keys), pd.DataFrame(lengths), pd.DataFrame(marked)
 
 
 def _key(sentence: str) -> int:

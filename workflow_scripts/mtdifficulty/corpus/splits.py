@@ -20,6 +20,7 @@ class Splits:
     rows: dict[str, pd.DataFrame]  # a split's rows, indexed by their position in the corpus
     limiting_language: str | None
     findings: list[Finding]  # where the result is not quite what the config says
+    test_rows_left_out: list[int]  # of a ready-made test set, counting from 1
 
 
 def make_splits(text: ParallelText, settings: Corpus, seed: int, trains: bool = True) -> Splits:
@@ -39,7 +40,7 @@ def make_splits(text: ParallelText, settings: Corpus, seed: int, trains: bool = 
     rows = {split: splitter.rows[splitter.rows["split"] == split] for split in SPLITS}
     if trains and rows["train"].empty:
         raise splitter.too_few("no row is left for train")
-    return Splits(rows, limiting, splitter.findings)
+    return Splits(rows, limiting, splitter.findings, splitter.test_rows_left_out)
 
 
 def shuffle_keys(names: pd.Series, seed: int) -> np.ndarray:
@@ -54,6 +55,7 @@ class _Splitter:
         self.settings = settings
         self.findings: list[Finding] = []
         self.given: set[str] = set()
+        self.test_rows_left_out: list[int] = []
         self.originals = settings.original_languages(text.languages)
         rows = text.rows
         units = ("document " + rows["document"]).where(rows["document"] != "", rows["id"])
@@ -108,9 +110,15 @@ class _Splitter:
                 self._tell(
                     len(places),
                     f"{len(places):,} rows of the ready-made {split} set are left out of every language, "
-                    f"being empty in one: {'; '.join(places[:10])}.",
+                    f"being empty or a placeholder in one: {'; '.join(places[:10])}.",
                 )
-        self._drop("not empty", lost, "empty in some language", by_language(empty))
+        self.test_rows_left_out = (np.flatnonzero(lost[self.rows["split"] == "test"]) + 1).tolist()
+        marked = self.text.placeholders
+        blank = empty & ~marked
+        self._drop("not empty", blank.any(axis=1), "empty in some language", by_language(blank))
+        if (marked := marked.loc[self.rows.index]).any(axis=None):
+            reason = "a mark of missing text in some language"
+            self._drop("no placeholders", marked.any(axis=1), reason, by_language(marked))
 
     def drop_duplicates(self) -> None:
         repeats = self._keys(self._in_train()).duplicated()

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -14,6 +14,7 @@ import transformers
 from mtdifficulty import UserError
 from mtdifficulty.config.hub import HubSystem
 from mtdifficulty.downloads import checksum
+from mtdifficulty.languages import with_script
 from mtdifficulty.models.hub.language_codes import is_another_language, model_code, nearest_codes, prompt_name
 from mtdifficulty.models.hub.loading import load_tokenizer, loading
 from mtdifficulty.models.hub.search import Task
@@ -42,8 +43,10 @@ class Wording:
 
 
 class Pretrained:
-    def __init__(self, folder: Path, settings: HubSystem) -> None:
+    def __init__(self, folder: Path, settings: HubSystem, scripts: Mapping[str, str] | None = None) -> None:
+        """`scripts` has the test set's script for each language whose code stands for another."""
         self.folder, self.settings = folder, settings
+        self._as_written = {code: with_script(code, script) for code, script in (scripts or {}).items()}
         if not (folder / "config.json").is_file():
             raise UserError(f"{folder} has no config.json, so it is no model in the format of transformers.")
         trusted = settings.trust_remote_code
@@ -102,10 +105,10 @@ class Pretrained:
             code.strip("<>") for code in getattr(self.tokenizer, "supported_language_codes", [])
         ]
         fields = {
-            "source": self._code(source, list(self.tags)),
+            "source": self._source_code(source),
             "target": self._code(target, list(self.tags) or marian_targets),
-            "source_name": self.settings.names.get(source) or prompt_name(source),
-            "target_name": self.settings.names.get(target) or prompt_name(target),
+            "source_name": self._name(source),
+            "target_name": self._name(target),
         }
         is_t5 = self.config.model_type in ("t5", "mt5", "umt5")
         usual = T5_PROMPT if is_t5 else MARIAN_PROMPT if marian_targets else "{text}"
@@ -152,15 +155,29 @@ class Pretrained:
                     "Narrow the sources or targets, or put {source} and {target} in the model."
                 )
 
+    def _name(self, language: str) -> str:
+        return self.settings.names.get(language) or prompt_name(self._as_written.get(language, language))
+
+    def _source_code(self, language: str) -> str:
+        """A model with no code for the source's script may read it all the same, and its scores will show."""
+        known = list(self.tags)
+        if language in self.settings.codes or language not in self._as_written:
+            return self._code(language, known)
+        found = model_code(self._as_written[language], known) or model_code(language, known)
+        return found or self._code(language, known)
+
     def _code(self, language: str, known: list[str]) -> str:
         given = self.settings.codes.get(language)
         if not known:
             return given or language
-        if (code := given or model_code(language, known)) in known:
+        written = self._as_written.get(language, language)
+        if (code := given or model_code(written, known)) in known:
             return str(code)
+        wanted = given or written
+        why = f", the script of the {language} test set" if wanted != (given or language) else ""
         raise UserError(
-            f"{self.settings.model} has no language code for '{given or language}'; the nearest are "
-            f"{', '.join(nearest_codes(given or language, known))}. Name the right one in the system's "
+            f"{self.settings.model} has no language code for '{wanted}'{why}; the nearest are "
+            f"{', '.join(nearest_codes(wanted, known))}. Name the right one in the system's "
             f"settings, as in codes: {{{language}: CODE}}, or leave the language out."
         )
 
