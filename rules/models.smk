@@ -5,6 +5,7 @@ MODEL_FILES = [
     *model_files("model.safetensors"),
     *expand(f"{TABLES}/{{table}}.csv", table=["epochs", "training", "subwords"]),
 ]
+WARNING_PARTS += [f"{WARNINGS}/training_tables.csv", f"{WARNINGS}/subword_table.csv"]
 
 
 rule subwords:
@@ -112,6 +113,7 @@ rule training_tables:
     output:
         epochs=f"{TABLES}/epochs.csv",
         training=f"{TABLES}/training.csv",
+        warnings=f"{WARNINGS}/training_tables.csv",
     log:
         f"{LOGS}/training_tables.log",
     localrule: True
@@ -122,15 +124,16 @@ rule training_tables:
         version=1,
         languages=" ".join(sorted(STUDY.languages)),
     shell:
-        "{STEP} training-tables {input.summaries:q} --languages {params.languages:q}"
-        " --epochs {output.epochs:q} --training {output.training:q} > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} training-tables {input.summaries:q}"
+        " --languages {params.languages:q} --epochs {output.epochs:q} --training {output.training:q} > {log:q} 2>&1"
 
 
 rule subword_table:
     input:
         [subword_model(language) for language in STUDY.languages if TRAINED_SYSTEMS],
     output:
-        f"{TABLES}/subwords.csv",
+        table=f"{TABLES}/subwords.csv",
+        warnings=f"{WARNINGS}/subword_table.csv",
     log:
         f"{LOGS}/subword_table.log",
     localrule: True
@@ -141,4 +144,5 @@ rule subword_table:
         version=1,
         requested=STUDY.subwords.vocabulary,
     shell:
-        "{STEP} subword-table {input:q} --requested {params.requested:q} --output {output:q} > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} subword-table {input:q} --requested {params.requested:q}"
+        " --output {output.table:q} > {log:q} 2>&1"

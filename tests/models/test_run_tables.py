@@ -3,7 +3,7 @@ from dataclasses import asdict
 import pytest
 
 from mtdifficulty import UserError
-from mtdifficulty.files import write_json, write_lines
+from mtdifficulty.files import read_result, write_json, write_lines
 from mtdifficulty.models.progress import Summary
 from mtdifficulty.models.tables import gather_runs
 
@@ -26,3 +26,25 @@ def test_a_record_that_is_cut_short_is_refused(tmp_path, name, end):
     (folder / name).write_bytes((folder / name).read_bytes()[:end])
     with pytest.raises(UserError, match="pt-BR-da is damaged"):
         gather_runs([folder / "summary.json"], ["pt-BR", "da"])
+
+
+def test_models_that_still_improved_or_differ_in_precision_give_one_warning_per_system(tmp_path, cli):
+    models = {
+        "short/seed1/da-sv": (2, "fp32"),
+        "short/seed1/sv-da": (2, "fp32"),
+        "short/seed2/da-sv": (1, "fp32"),
+        "mixed/seed1/da-sv": (1, "fp32"),
+        "mixed/seed1/sv-da": (1, "bf16"),
+        "good/seed1/da-sv": (1, "bf16"),
+    }
+    for name, (best, precision) in models.items():
+        write_lines(tmp_path / name / "epochs.csv", [line.replace("fp32", precision) for line in EPOCHS])
+        write_json(tmp_path / name / "summary.json", asdict(Summary(best, 2, 2, 100, 0, 1000, 2.0)))
+    options = ["--languages", "da sv", "--epochs", tmp_path / "e.csv", "--training", tmp_path / "t.csv"]
+    cli("step", "--warnings", tmp_path / "w.csv", "training-tables", *tmp_path.rglob("*.json"), *options)
+    found = read_result(tmp_path / "w.csv")
+    assert found[["kind", "system"]].values.tolist() == [
+        ["still_improving", "short"],
+        ["mixed_precision", "mixed"],
+    ]
+    assert "2 of the 3 models of short" in found["message"][0]

@@ -1,8 +1,12 @@
+import random
+
 import pytest
 
 from mtdifficulty import UserError
 from mtdifficulty.config.systems import Subwords
+from mtdifficulty.models.subword_table import write_subword_table
 from mtdifficulty.models.subwords import EOS, UNK, Vocabulary, train_subwords
+from mtdifficulty.warnings import recorded
 from toy_corpus import sentences
 
 
@@ -45,3 +49,26 @@ def test_text_comes_back_as_written(tmp_path):
 def test_no_text_is_an_error(tmp_path):
     with pytest.raises(UserError, match="no training text"):
         learn(tmp_path, ["", " "], 100)
+
+
+def test_a_model_that_is_cut_short_is_refused_wherever_the_cut_is(tmp_path):
+    learn(tmp_path, sentences("da", 50), 60)
+    path = tmp_path / "subwords.model"
+    stored = path.read_bytes()
+    for end in range(len(stored)):
+        path.write_bytes(stored[:end])
+        with pytest.raises(UserError, match="cut short"):
+            Vocabulary(path)
+
+
+@pytest.mark.parametrize(("size", "warned"), [(50, True), (215, True), (300, False)])
+def test_a_vocabulary_of_characters_is_warned_about(tmp_path, size, warned):
+    generator = random.Random(0)
+    words = [chr(0x4E00 + first) + chr(0x4E00 + first + 1) for first in range(0, 200, 2)]
+    learn(tmp_path, [" ".join(generator.sample(words, 8)) for _ in range(300)], size)
+    with recorded() as found:
+        write_subword_table(
+            [(tmp_path / "subwords.model").rename(tmp_path / "zh.model")], size, tmp_path / "t"
+        )
+    assert [(one.kind, one.language) for one in found] == ([("character_vocabulary", "zh")] if warned else [])
+    assert all("above 201" in one.message for one in found)

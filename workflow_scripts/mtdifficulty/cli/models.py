@@ -152,10 +152,12 @@ def xmi(
 def training_tables(summaries: tuple[Path, ...], epochs: Path, training: Path, languages: str) -> None:
     """Gather the models' epochs and summaries into two tables."""
     from mtdifficulty.files import write_table
-    from mtdifficulty.models.tables import gather_runs
+    from mtdifficulty.models.tables import gather_runs, warn_about_training
 
-    for path, table in zip((epochs, training), gather_runs(summaries, languages.split()), strict=True):
+    tables = gather_runs(summaries, languages.split())
+    for path, table in zip((epochs, training), tables, strict=True):
         write_table(path, table)
+    warn_about_training(*tables)
 
 
 @click.command()
@@ -164,11 +166,9 @@ def training_tables(summaries: tuple[Path, ...], epochs: Path, training: Path, l
 @click.option("--output", type=OUTPUT, required=True)
 def subword_table(models: tuple[Path, ...], requested: int, output: Path) -> None:
     """Record each language's vocabulary size."""
-    from mtdifficulty.files import write_rows
-    from mtdifficulty.models.subwords import Vocabulary
+    from mtdifficulty.models.subword_table import write_subword_table
 
-    rows = [(path.stem, requested, len(Vocabulary(path))) for path in models]
-    write_rows(output, ["language", "requested", "size"], rows)
+    write_subword_table(models, requested, output)
 
 
 COMMANDS: list[click.Command] = []

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 # fairseq's order, so that both engines give a subword the same number.
 BOS, PAD, EOS, UNK = range(4)
 SPECIALS = 4
+# The normaliser's name follows the subwords in a model's file. One that is cut between two subwords loads.
+_AFTER_SUBWORDS = b"\n\x08identity\x12"
 
 
 def _single_spaced(sentences: Sequence[str]) -> list[str]:
@@ -65,10 +67,14 @@ class Codec(Protocol):
 
 class Vocabulary:
     def __init__(self, path: Path) -> None:
+        stored = path.read_bytes()
+        damaged = UserError(f"{path} is not a SentencePiece model of this workflow, or is cut short.")
+        if _AFTER_SUBWORDS not in stored:
+            raise damaged
         try:
-            self._model = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
+            self._model = sentencepiece.SentencePieceProcessor(model_proto=stored)
         except RuntimeError as error:
-            raise UserError(f"{path} is not a SentencePiece model.") from error
+            raise damaged from error
 
     def __len__(self) -> int:
         return int(self._model.get_piece_size())
@@ -76,6 +82,11 @@ class Vocabulary:
     @property
     def pieces(self) -> list[str]:
         return list(self._model.id_to_piece(list(range(len(self)))))
+
+    @property
+    def characters(self) -> int:
+        """How many of the subwords are a single character."""
+        return sum(len(piece) == 1 for piece in self.pieces)
 
     def encode(self, sentences: Sequence[str]) -> list[list[int]]:
         """Each sentence's subwords, then EOS."""

@@ -1,4 +1,4 @@
-"""All trained models' records, as two tables."""
+"""All trained models' records, as two tables, and what in them undermines the scores."""
 
 import json
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import pandas as pd
 from mtdifficulty import UserError
 from mtdifficulty.files import read_result, read_text
 from mtdifficulty.models.progress import Epoch, Summary
+from mtdifficulty.warnings import warn
 
 _KEYS = ["system", "seed", "source", "target"]
 
@@ -28,6 +29,26 @@ def gather_runs(summaries: Sequence[Path], languages: Sequence[str]) -> tuple[pd
         pd.DataFrame(epochs, columns=_KEYS + [field.name for field in fields(Epoch)]),
         pd.DataFrame(models, columns=_KEYS + [field.name for field in fields(Summary)]),
     )
+
+
+def warn_about_training(epochs: pd.DataFrame, models: pd.DataFrame) -> None:
+    for system, own in models.groupby("system", sort=False):
+        if improving := (own["best_epoch"] == own["epochs"]).sum():
+            which = f"{improving} of the {len(own)} models" if len(own) > 1 else "the model"
+            warn(
+                "still_improving",
+                f"The last epoch was the best for {which} of {system}, so the scores may show how fast a "
+                "direction is learnt rather than how well. Raise training.max_epochs to find out.",
+                system=str(system),
+            )
+    for system, own in epochs.groupby("system", sort=False):
+        if own["precision"].nunique() > 1:
+            warn(
+                "mixed_precision",
+                f"The models of {system} were trained partly in bf16 and partly in fp32, which adds to the "
+                "differences between directions. Set precision to one of the two, and run again.",
+                system=str(system),
+            )
 
 
 def _read_run(path: Path) -> tuple[Summary, pd.DataFrame]:
