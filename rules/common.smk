@@ -14,7 +14,7 @@ from mtdifficulty import WORKFLOW, UserError, downloads
 from mtdifficulty.config import load_study, read_config, record
 from mtdifficulty.extras import require_extras
 from mtdifficulty.files import RUN_VARIABLE
-from mtdifficulty.supervision import own_files, slurm, snakemake_gaps, sole_run
+from mtdifficulty.supervision import own_files, persistence, slurm, snakemake_gaps, sole_run
 
 
 @contextmanager
@@ -40,7 +40,6 @@ TABLES = f"{OUT}/tables"
 LOGS = f"{OUT}/logs"
 WARNINGS = f"{OUT}/warnings"  # a file per job, from `{STEP} --warnings FILE`
 LINKS = f"{OUT}/downloads"  # to the cache
-SETTINGS = Path(OUT, "settings.json")
 # Kept out of params, like all that depends on the machine, so that another machine reruns nothing.
 PYTHON = f"{shlex.quote(sys.executable)} -P"  # -P: a user's own random.py is not imported
 STEP = f"{PYTHON} -m mtdifficulty step"
@@ -68,36 +67,26 @@ wildcard_constraints:
     beam=r"[1-9]\d*",
 
 
-def is_kept_unrecorded(job):
-    """A finished result, which Snakemake would keep without knowing its settings."""
-    finished = job.output and all(Path(path).exists() for path in job.output)
-    return finished and workflow.dag.reason(job).no_metadata and not workflow.dag.needrun(job)
-
-
-snakemake_gaps.rerun_unfinished_jobs()
+persistence.keep_records_in(Path(OUT), Path(LINKS), STUDY)
+snakemake_gaps.leave_outputs_to_later_runs()
 snakemake_gaps.keep_finished_models()
 if workflow.remote_exec:
     slurm.start_jobs_with(PYTHON)
 
 with plain_errors():
-    record.read_record(SETTINGS)
+    record.read_record(Path(OUT))
     if workflow.is_main_process:
         downloads.remove_dead_links(Path(LINKS))
-    # With results from elsewhere there may be nothing to be done, so onstart would not get to check.
-    if workflow.is_main_process and not record.is_tracked(SETTINGS):
-        record.require_same_settings(STUDY, SETTINGS)
 
 
 onstart:
     if workflow.is_main_process:
         with plain_errors():
-            if any(map(is_kept_unrecorded, workflow.dag.jobs)):
-                record.require_same_settings(STUDY, SETTINGS)
+            workflow.persistence.require_whole_inputs()
             sole_run.begin_run(STUDY, Path(OUT))
             if any(job.rule.name not in LEAVE_NO_RESULTS for job in workflow.dag.needrun_jobs()):
-                record.begin_record(STUDY, SETTINGS)
+                record.write_record(Path(OUT), record.settings_of(STUDY))
         snakemake_gaps.forget_forced_models(workflow)
-        snakemake_gaps.read_each_input_once()
         if workflow.non_local_exec:
             slurm.start_jobs_with(PYTHON)
             slurm.resubmit_preempted_jobs()
@@ -170,7 +159,7 @@ def source_files(*sources):
 
 @cache
 def source_content(*sources):
-    """For params: Snakemake overlooks a file that was replaced by an older one, as `mv` and `tar` do."""
+    """For params: a checksum for each of the user's files or folders, also of files that cannot be inputs."""
     own = [Path(source) for source in sources if source not in DOWNLOADED_FILES]
     return [own_files.content(path) for path in own if path.exists()]
 

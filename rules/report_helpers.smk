@@ -16,5 +16,4 @@ def example_translations():
 def conclude_study():
     """If this run asked for the report. It has succeeded, so all results are current."""
     if any(job.rule.name == "write_report" for job in workflow.dag.jobs) and Path(FINDINGS).exists():
-        record.settle_record(SETTINGS, all(map(workflow.persistence.has_metadata, workflow.dag.jobs)))
         print(f"\n{Path(FINDINGS).read_text(encoding='utf-8')}\nThe report: {Path(PAGE).resolve()}")

@@ -1,6 +1,7 @@
 """Results that were stored in each format still open. Add a folder for a new format, and edit none."""
 
 import json
+import os
 import shutil
 from fractions import Fraction
 from pathlib import Path
@@ -8,13 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from mtdifficulty.config import load_study
-from mtdifficulty.config.record import FORMAT_VERSION, read_record, require_same_settings
+from mtdifficulty.config.record import FORMAT_VERSION, read_record
 from mtdifficulty.difficulty.tables import gather_scores
-from mtdifficulty.files import read_lines, read_result
+from mtdifficulty.files import read_lines, read_result, write_lines
+from mtdifficulty.models.precision import automatic_precision, follow_trained_models
 from toy_corpus import tiny_study, write_corpus
-from whole_runs import run
+from whole_runs import jobs, run
 
 STORED = Path(__file__).with_name("stored_results")
 RUN = "transformer/seed1/beam2"
@@ -26,13 +29,12 @@ def stored(request):
 
 
 def stored_study(stored):
-    return load_study(read_record(stored / "settings.json") | {"name": "toy"})
+    return load_study(read_record(stored)["settings"] | {"name": "toy"})
 
 
 def test_stored_settings_are_a_study(stored):
     study = stored_study(stored)
     assert study.directions == [("da", "sv")]
-    require_same_settings(study, stored / "settings.json")
 
 
 def test_a_stored_model_translates_as_it_did(stored, cli, tmp_path):
@@ -41,9 +43,8 @@ def test_a_stored_model_translates_as_it_did(stored, cli, tmp_path):
     assert cli("step", "translate", "da", "--target", "sv", "--folders", *folders, *options).exit_code == 0
     before = stored / "translations" / RUN / "sv"
     assert read_lines(tmp_path / "sv/da.txt") == read_lines(before / "da.txt")
-    pd.testing.assert_frame_equal(
-        read_result(tmp_path / "sv/da.csv"), read_result(before / "da.csv"), atol=1e-3
-    )
+    details = read_result(before / "da.csv")
+    pd.testing.assert_frame_equal(read_result(tmp_path / "sv/da.csv")[details.columns], details, atol=1e-3)
 
 
 def test_a_stored_jobs_scores_are_gathered_as_they_were(stored, cli, tmp_path):
@@ -79,3 +80,46 @@ def test_results_of_a_later_format_are_refused_and_left_alone(tmp_path):
     before, printed = files(), run(tmp_path, tiny_study(), "corpus", succeeds=False)
     assert f"have the format {FORMAT_VERSION + 1}" in printed and "Traceback" not in printed
     assert files() == before
+
+
+COSTLY = {"subwords", "train", "train_language_model", "translate"}
+
+
+@pytest.fixture
+def earlier(tmp_path):
+    """The settings of a study of format 1 that ran to its scores, and is now in tmp_path with .snakemake/."""
+    shutil.unpack_archive(STORED / "format-1-study.tar.xz", tmp_path, filter="data")
+    return yaml.safe_load((tmp_path / "study.yaml").read_text())
+
+
+@pytest.mark.parametrize("with_snakemakes_folder", [True, False])
+def test_format_1_gets_records_with_nothing_trained_or_decoded(earlier, tmp_path, with_snakemakes_folder):
+    if not with_snakemakes_folder:
+        shutil.rmtree(tmp_path / ".snakemake")
+    run(tmp_path, earlier, "corpus")  # the later jobs are judged after the corpus may have been split again
+    assert not COSTLY & set(jobs(run(tmp_path, earlier, f"results/toy/translations/{RUN}/sv")))
+    assert (tmp_path / f"results/toy/records/translations/{RUN}/sv.json").exists()
+    assert read_record(tmp_path / "results/toy")["format_version"] == FORMAT_VERSION
+
+
+def test_format_1_under_a_new_name_is_not_taken_for_other_settings(earlier, tmp_path):
+    (tmp_path / "results/toy").rename(tmp_path / "results/new")
+    earlier["training"]["learning_rate"] = 0.02
+    run(tmp_path, earlier | {"name": "new"}, "corpus")
+    assert jobs(run(tmp_path, earlier | {"name": "new"}, "scores", "--dry-run"))["train"] == 1
+
+
+def test_damage_to_format_1_is_not_recorded_as_right(earlier, tmp_path):
+    results = tmp_path / "results/toy"
+    os.truncate(results / "subwords/sv.model", 200)
+    assert jobs(run(tmp_path, earlier, "results/toy/subwords/sv.model"))["subwords"] == 1
+    (results / "translations" / RUN / "sv/da.txt").unlink()
+    assert COSTLY & set(jobs(run(tmp_path, earlier, "scores", "--dry-run"))) == {"translate"}
+
+
+def test_format_1_goes_on_in_the_precision_of_its_models(earlier, tmp_path):
+    results = tmp_path / "results/toy"
+    for direction in ("da-sv", "sv-da", "da-fi"):
+        write_lines(results / f"models/other/seed1/{direction}/epochs.csv", ["precision", "bf16"])
+    follow_trained_models(results, {"precision": "auto", "systems": {"other": {"engine": "fairseq"}}})
+    assert automatic_precision(True, results / "translations") == "fp32"

@@ -124,9 +124,11 @@ def score(
         rows = zip(*map(read_lines, files), strict=True)
         samples = [{"src": src, "mt": mt, "ref": ref} for src, mt, ref in rows]
         kept = resume / f"{hashlib.sha256(json.dumps([signature, samples]).encode()).hexdigest()}.json"
-        if not kept.exists():
-            write_json(kept, predict(model, samples, device, threads))
-        scores[f"{source}:{target}"] = json.loads(kept.read_text(encoding="utf-8"))
+        try:
+            found = json.loads(kept.read_bytes())
+        except (FileNotFoundError, ValueError):  # the latter where it is cut short
+            write_json(kept, found := predict(model, samples, device, threads))
+        scores[f"{source}:{target}"] = found
     write_json(output, {"signature": signature, "scores": scores})
 
 

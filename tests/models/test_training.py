@@ -10,8 +10,9 @@ import torch
 
 from mtdifficulty.config import load_study
 from mtdifficulty.files import read_lines, write_lines
-from mtdifficulty.models import builtin_engine
+from mtdifficulty.models import builtin_engine, finished
 from mtdifficulty.models.checkpoints import ResumeStore, sole_writer
+from mtdifficulty.models.hardware import set_up
 from mtdifficulty.models.subwords import train_subwords
 from toy_corpus import sentences, tiny_study
 
@@ -36,7 +37,7 @@ def command(folder, output="da-fi", seed=1, **changes):
     return [
         *map(str, arguments),
         "--resume",
-        str(folder / output / "resume"),
+        str(folder / output / ".resume"),
         "--output",
         str(folder / output),
     ]
@@ -97,7 +98,7 @@ def test_a_killed_job_ends_as_an_unbroken_one(folder, cli):
     cli(*command(folder, "unbroken", **changes))
     job = [sys.executable, "-m", "mtdifficulty", *command(folder, **changes)]
     with subprocess.Popen(job) as process:
-        while not (folder / "da-fi/resume/state.safetensors").exists() and process.poll() is None:
+        while not (folder / "da-fi/.resume/state.safetensors").exists() and process.poll() is None:
             time.sleep(0.005)
         process.kill()
     assert not (folder / "da-fi/model.safetensors").exists()
@@ -128,7 +129,7 @@ def test_other_or_damaged_state_is_never_resumed(folder, cli, monkeypatch, caplo
     if change == "data":
         write_lines(folder / "train.fi", read_lines(folder / "train.fi")[::-1])
     if change == "cannot be read":
-        state = folder / "da-fi/resume/state.safetensors"
+        state = folder / "da-fi/.resume/state.safetensors"
         state.write_bytes(state.read_bytes()[:-400] + bytes(range(200)) * 2)
     cli(*command(folder, **changes))
     cli(*command(folder, "fresh", **changes))
@@ -138,7 +139,7 @@ def test_other_or_damaged_state_is_never_resumed(folder, cli, monkeypatch, caplo
 
 def test_a_second_copy_of_a_job_writes_nothing(folder, cli, monkeypatch):
     monkeypatch.setattr(builtin_engine, "_LOCK_WAIT", 0.1)
-    with sole_writer(folder / "da-fi/resume", 0):
+    with sole_writer(folder / "da-fi/.resume", 0):
         result = cli(*command(folder))
         assert [path.name for path in (folder / "da-fi").rglob("*") if path.is_file()] == ["lock"]
     assert result.exit_code == 1 and "Another copy of this job is running" in result.stderr
@@ -179,3 +180,66 @@ def test_damaged_weights_are_refused(folder, cli):
 def test_a_demanded_gpu_that_is_absent_is_an_error(folder, cli):
     result = cli(*command(folder), "--device", "cuda")
     assert result.exit_code == 1 and "cannot use a GPU" in result.stderr
+
+
+def on_machine(monkeypatch, has_bf16):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has_bf16)
+
+
+def in_study(folder, direction="da-fi"):
+    write_lines(folder / "results/toy/settings.json", ["{}"])
+    return f"results/toy/models/{direction}"
+
+
+def test_a_study_that_began_in_fp32_stays_so_on_a_machine_with_bf16(folder, cli, monkeypatch):
+    arguments = command(folder, in_study(folder), precision="auto")
+    on_machine(monkeypatch, has_bf16=False)
+    interrupt(cli, monkeypatch, arguments, 1)
+    on_machine(monkeypatch, has_bf16=True)
+    assert cli(*arguments).exit_code == 0
+    results = folder / "results/toy"
+    options = ["--folders", folder, folder, results / "models", "--beam", 1, "--precision", "auto"]
+    cli("step", "translate", "da", "--target", "fi", *options, "--device", "cpu", "--output", results / "fi")
+    assert list(pd.read_csv(results / "models/da-fi/epochs.csv")["precision"]) == ["fp32"] * 3
+    assert set(pd.read_csv(results / "fi/da.csv")["precision_bits"]) == {32}
+
+
+def test_a_study_that_began_in_bf16_stops_without_it_and_naming_it_keeps_the_models(
+    folder, cli, monkeypatch, caplog
+):
+    model, quick = in_study(folder), {"training": {"max_epochs": 1}}
+    on_machine(monkeypatch, has_bf16=True)
+    cli(*command(folder, model, precision="auto", **quick))
+    on_machine(monkeypatch, has_bf16=False)
+    refused = cli(*command(folder, in_study(folder, "other"), precision="auto", **quick))
+    assert refused.exit_code == 1 and "'precision: auto' this study began in bf16" in refused.stderr
+    assert not set_up("cpu", "auto", 1, folder / "results/toy/scores/bertscore").bf16
+    set_model_aside(folder / model)
+    cli(*command(folder, model, precision="bf16", **quick))
+    assert "already trained" in caplog.text
+
+
+def test_outside_a_study_no_state_is_resumed_in_another_precision(folder, cli, monkeypatch):
+    on_machine(monkeypatch, has_bf16=False)
+    interrupt(cli, monkeypatch, command(folder, precision="auto"), 1)
+    on_machine(monkeypatch, has_bf16=True)
+    assert "began in fp32, and 'precision: auto' gives bf16" in cli(*command(folder, precision="auto")).stderr
+
+
+def set_model_aside(model):
+    """As the workflow does before it starts a job again."""
+    for name in ("model.safetensors", "epochs.csv", "summary.json"):
+        finished.set_aside(model / name)
+        (model / name).unlink(missing_ok=True)
+
+
+def test_damage_to_a_models_small_files_does_not_cost_its_weights(folder, cli, caplog):
+    cli(*command(folder))
+    before = {path: path.read_bytes() for path in folder.glob("da-fi/[!.]*")}
+    for _ in range(2):
+        (folder / "da-fi/summary.json").unlink()
+        (folder / "da-fi/epochs.csv").write_text("epoch")
+        set_model_aside(folder / "da-fi")
+        cli(*command(folder))
+    assert caplog.text.count("already trained") == 2
+    assert {path: path.read_bytes() for path in before} == before

@@ -1,5 +1,7 @@
 """Kills, full disks, damage and second runs on a study of one model, against an unbroken run."""
 
+import os
+import re
 import resource
 import shutil
 import threading
@@ -90,11 +92,69 @@ def test_a_second_run_is_refused_and_a_killed_ones_job_gives_way(unbroken, copie
     assert same(copied, unbroken, WEIGHTS)
 
 
-def test_a_damaged_model_is_named_and_then_trained_again(unbroken, copied):
-    (copied / WEIGHTS).write_bytes((unbroken / WEIGHTS).read_bytes()[:-8] + b"\1" * 8)
-    assert f"{WEIGHTS} is damaged" in run(copied, study(), "scores", succeeds=False)
-    (copied / WEIGHTS).unlink()
-    assert {"train", "translate"} < set(jobs(run(copied, study(), "scores", "--dry-run")))
+TRANSLATION = "results/toy/translations/transformer/seed1/beam2/sv/da.txt"
+ARRAYS = "results/toy/scores/transformer/seed1/beam2/surface/sv/sentences.npz"
+SCORING = {"score_surface", "score_tables", "scores"}
+
+
+def damage(path):
+    """Its size and time stay as they were."""
+    before = path.stat()
+    path.write_bytes(path.read_bytes()[:-8] + b"\1" * 8)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    ("path", "harm", "rules"),
+    [
+        (WEIGHTS, damage, {"train", "training_tables", "translate", *SCORING}),
+        (TRANSLATION, Path.unlink, {"translate", *SCORING}),
+        (ARRAYS, damage, SCORING),
+    ],
+)
+def test_a_damaged_or_missing_file_is_named_and_its_job_runs_again(copied, path, harm, rules):
+    harm(copied / path)
+    printed = run(copied, study(), "scores", "--dry-run")
+    assert set(jobs(printed)) == rules and re.search(f"{path} is (damaged|missing)", printed)
+
+
+def test_damaged_subwords_and_training_text_are_made_again_and_cost_no_model(unbroken, copied):
+    subwords, text = "results/toy/subwords/da.model", "results/toy/corpus/train.sv"
+    for path in (subwords, text):
+        os.truncate(copied / path, 200)
+    run(copied, study(), WEIGHTS)
+    assert "already trained" in training_log(copied)
+    assert all(same(copied, unbroken, path) for path in (subwords, text, WEIGHTS))
+
+
+def test_a_copy_with_a_new_name_and_new_times_reruns_just_what_its_settings_change(copied):
+    shutil.copytree(copied / "results/toy", copied / "results/new", copy_function=shutil.copyfile)
+    (copied / TRANSLATION.replace("toy", "new")).with_name("notes.md").write_text("Not a result.")
+    for folder in copied.glob("results/new/translations/**/.snakemake_timestamp"):
+        folder.touch()
+    assert not jobs(run(copied, study() | {"name": "new"}, "scores", "--dry-run"))
+    planned = jobs(run(copied, study(learning_rate=0.02) | {"name": "new"}, "scores", "--dry-run"))
+    assert set(planned) == {"train", "training_tables", "translate", *SCORING}
+
+
+def test_a_restored_backup_is_judged_by_its_own_settings(unbroken, copied):
+    changed, subwords = study() | {"subwords": {"vocabulary": 60}}, "results/toy/subwords/da.model"
+    run(copied, changed, subwords)
+    (copied / "results").rename(copied / "newer")
+    shutil.copytree(unbroken / "results", copied / "results")
+    assert jobs(run(copied, changed, subwords, "--dry-run")) == {"subwords": 1}
+    for name, source in ("results", copied / "newer"), (".snakemake", unbroken / ".snakemake"):
+        shutil.rmtree(copied / name)
+        shutil.copytree(source, copied / name)
+    assert jobs(run(copied, study(), subwords, "--dry-run")) == {"subwords": 1}
+
+
+def test_an_input_replaced_by_an_older_file_is_noticed_without_snakemakes_folder(copied):
+    shutil.rmtree(copied / ".snakemake")
+    danish = copied / "corpus/da.txt"
+    danish.write_text(danish.read_text().upper())
+    os.utime(danish, (0, 0))
+    assert {"split_corpus", "train"} < set(jobs(run(copied, study(), "scores", "--dry-run")))
 
 
 def test_force_trains_again(copied):

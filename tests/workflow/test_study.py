@@ -125,23 +125,12 @@ def test_a_deleted_corpus_file_is_made_again_before_anything_reads_it(copied):
     assert model.read_bytes() == before
 
 
-def test_results_moved_without_snakemakes_records_are_not_reused_under_other_settings(copied):
+def test_results_moved_without_snakemakes_folder_rerun_what_a_change_has_not_reached(copied):
+    changed = study(subwords={"vocabulary": 60})
+    run(copied, changed, "results/toy/subwords/da.model")
     shutil.rmtree(copied / ".snakemake")
-    (copied / "results/toy/tables/subwords.csv").unlink()
-    run(
-        copied, study(), "results/toy/tables/subwords.csv"
-    )  # which makes Snakemake know no more of the others
-    changed = study(training={"learning_rate": 0.02})
-    assert "other settings for training" in run(copied, changed, "scores", succeeds=False)
-    run(copied, study(), "--touch", "--forceall")
-    assert jobs(run(copied, changed, "--dry-run"))["train"] == 6
-
-
-def test_moved_results_are_refused_where_a_change_had_reached_only_some(copied):
-    changed = study(training={"learning_rate": 0.02})
-    run(copied, changed, "--force", "results/toy/tables/subwords.csv")
-    shutil.rmtree(copied / ".snakemake")
-    assert "from before a change of systems, training" in run(copied, changed, succeeds=False)
+    planned = jobs(run(copied, changed, "--dry-run"))
+    assert (planned["subwords"], planned["train"], planned["split_corpus"]) == (2, 6, 0)
 
 
 def test_a_corpus_saved_again_retrains_nothing_and_an_edited_one_retrains_its_directions(copied):

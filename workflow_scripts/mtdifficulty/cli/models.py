@@ -67,7 +67,7 @@ def train(
     from mtdifficulty.models.hardware import set_up
     from mtdifficulty.models.run_files import Side
 
-    hardware = set_up(device, recipe.precision, threads)
+    hardware = set_up(device, recipe.precision, threads, output)
     bleu = partial(corpus_bleu, language=language)
     train_model(
         Side(*source) if source else None,
@@ -107,9 +107,11 @@ def translate(
     from mtdifficulty.models.hardware import set_up
     from mtdifficulty.models.run_files import Folders, translate_test_set
 
-    hardware = set_up(device, precision, threads)
+    hardware = set_up(device, precision, threads, output)
     search = partial(beam_search.translate, beam=beam, hardware=hardware)
-    translate_test_set(sources, target, Folders(*folders), search, hardware.device, output)
+    translate_test_set(
+        sources, target, Folders(*folders), search, hardware.device, output, hardware.precision
+    )
 
 
 @click.command()

@@ -49,9 +49,7 @@ def _line(detail: ErrorDetails) -> str:
             # Turning it back into text would make 1.1 of 1.10, and 42798 of the commit 0123456.
             message = f"should be text, but YAML reads it as {value}. Put it in quotes"
         case "string_pattern_mismatch" if path[-1] != "sha256":
-            message = (
-                f"'{value}' should hold only letters, digits, '_', and after the beginning '.' and '-'"
-            )
+            message = f"'{value}' should hold only letters, digits, '_', and after the beginning '.' and '-'"
         case "list_type" | "tuple_type":
             message = f"should be a list in brackets, as in [a, b], not {value!r}"
         case "model_type" | "model_attributes_type" | "dict_type":

@@ -87,22 +87,22 @@ class ResumeStore:
     """One job's state after its last epoch. `identity` names its data and settings."""
 
     def __init__(self, folder: Path, identity: dict[str, Any]) -> None:
-        self._path = folder / "state.safetensors"
+        self.path = folder / "state.safetensors"
         self._identity = json.loads(json.dumps(identity))
 
     def save(self, groups: Mapping[str, Mapping[str, Tensor]], progress: dict[str, Any]) -> None:
         tensors = {
             f"{group}/{name}": tensor for group, named in groups.items() for name, tensor in named.items()
         }
-        _write(self._path, tensors, {"identity": self._identity, "progress": progress})
+        _write(self.path, tensors, {"identity": self._identity, "progress": progress})
 
     def load(self) -> tuple[dict[str, dict[str, Tensor]], dict[str, Any]] | None:
-        if not self._path.exists():
+        if not self.path.exists():
             return None
         try:
-            tensors, details = _read(self._path)
+            tensors, details = _read(self.path)
         except UserError:
-            log.warning("The saved state in %s cannot be read. Training starts afresh.", self._path)
+            log.warning("The saved state in %s cannot be read. Training starts afresh.", self.path)
             return None
         if changed := [key for key, value in self._identity.items() if details["identity"].get(key) != value]:
             log.warning("The saved state differs in %s. Training starts afresh.", ", ".join(changed))
@@ -114,7 +114,7 @@ class ResumeStore:
         return groups, details["progress"]
 
     def clear(self) -> None:
-        self._path.unlink(missing_ok=True)
+        self.path.unlink(missing_ok=True)
 
 
 @contextmanager

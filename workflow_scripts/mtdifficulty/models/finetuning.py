@@ -102,4 +102,4 @@ def translate_held_out(
     model, codec = direction.trained(weights, hardware.device), direction.codec(direction.target)
     for split, folder in folders.items():
         found = translate(model, direction.encoded(split, direction.source), beam, hardware)
-        write_translations(folder, direction.source, found, codec)
+        write_translations(folder, direction.source, found, codec, hardware.precision)

@@ -5,10 +5,12 @@ import gc
 import os
 import platform
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 
 from mtdifficulty import UserError
+from mtdifficulty.models.precision import automatic_precision
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,11 @@ class Hardware:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
 
 
-def set_up(device: str, precision: str, threads: int) -> Hardware:
-    """Resolves the `device` and `precision` settings, and prepares this process for them."""
+def set_up(device: str, precision: str, threads: int, output: Path | None = None) -> Hardware:
+    """Resolves the `device` and `precision` settings, and prepares this process for them.
+
+    A job gives its `output`, so that `auto` means the same in all jobs of its study.
+    """
     torch.set_num_threads(threads)
     gc.freeze()  # or every collection would visit all that PyTorch's import made
     if device == "cuda" or (device == "auto" and torch.cuda.is_available()):
@@ -34,7 +39,9 @@ def set_up(device: str, precision: str, threads: int) -> Hardware:
     else:
         _set_up_cpu()
         chosen, has_bf16 = "cpu", torch.cpu._is_avx512_bf16_supported()
-    return Hardware(torch.device(chosen), has_bf16 if precision == "auto" else precision == "bf16")
+    if precision == "auto":
+        precision = automatic_precision(has_bf16, output)
+    return Hardware(torch.device(chosen), precision == "bf16")
 
 
 def _set_up_gpu() -> None:

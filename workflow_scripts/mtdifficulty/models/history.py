@@ -8,6 +8,7 @@ from typing import Any
 
 from torch import Tensor
 
+from mtdifficulty import UserError
 from mtdifficulty.config.systems import Training
 from mtdifficulty.models.checkpoints import ResumeStore
 from mtdifficulty.models.progress import Epoch, Progress
@@ -36,6 +37,11 @@ class History:
         state, record = saved
         self.progress.untrained_loss = record["untrained"]
         self.progress.epochs = [Epoch(**epoch) for epoch in record["epochs"]]
+        if (before := self.progress.epochs[-1].precision) != self._hardware[1]:
+            raise UserError(
+                f"This model began in {before}, and 'precision: auto' gives {self._hardware[1]} here. Go on "
+                f"where it gives {before}, or delete {self._store.path} to start afresh."
+            )
         self.kept.update(record["kept"])
         self.best = state.pop("best", state["model"])
         log.info("Resuming after epoch %d.", len(self.progress.epochs))

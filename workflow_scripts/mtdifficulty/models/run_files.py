@@ -136,10 +136,13 @@ def write_run(folder: Path, model: Transformer, progress: Progress, data: Traini
     log.info("Kept epoch %d of %d.", progress.best_epoch, len(progress.epochs))
 
 
-def write_translations(folder: Path, source: str, found: Sequence[Hypothesis], vocabulary: Codec) -> None:
+def write_translations(
+    folder: Path, source: str, found: Sequence[Hypothesis], vocabulary: Codec, precision: str
+) -> None:
     write_lines(folder / f"{source}.txt", vocabulary.decode([hypothesis.tokens for hypothesis in found]))
-    details = ((round(hypothesis.log_probability, 5), int(hypothesis.cut_off)) for hypothesis in found)
-    write_rows(folder / f"{source}.csv", ["log_probability", "cut_off"], details)
+    bits = {"bf16": 16, "fp32": 32}[precision]
+    details = ((round(hypothesis.log_probability, 5), int(hypothesis.cut_off), bits) for hypothesis in found)
+    write_rows(folder / f"{source}.csv", ["log_probability", "cut_off", "precision_bits"], details)
 
 
 def translate_test_set(
@@ -149,8 +152,9 @@ def translate_test_set(
     search: Callable[[Transformer, Sentences], Sequence[Hypothesis]],
     device: torch.device,
     output: Path,
+    precision: str = "fp32",
 ) -> None:
-    """`search` is an engine's beam search. It gets each source's model on `device`."""
+    """`search` is an engine's beam search, in `precision`. It gets each source's model on `device`."""
     target_vocabulary = folders.vocabulary(target)
     with folder_aside(output) as aside:
         for source in sources:
@@ -159,5 +163,5 @@ def translate_test_set(
                 folders.weights(source, target), (len(vocabulary), len(target_vocabulary)), device
             )
             found = search(model, vocabulary.encode(folders.test_set(source)))
-            write_translations(aside, source, found, target_vocabulary)
+            write_translations(aside, source, found, target_vocabulary, precision)
             log.info("%s to %s: %d sentences.", source, target, len(found))

@@ -1,17 +1,22 @@
-"""The files and folders that a config names, as rules' inputs and params."""
+"""The files and folders that a config names, as rules' inputs and params, and the checksums of any file."""
 
 import hashlib
+import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from mtdifficulty import UserError
 from mtdifficulty.config.study import Study
 from mtdifficulty.corpus.sources import verified_checksum, visible_files
+from mtdifficulty.downloads import checksum
 from mtdifficulty.files import write_text
 
 _REMEMBERED = Path(".snakemake", "checksums")
 _SETTLED = 2  # seconds. A file that was changed since could change again and keep its times.
+_seen: dict[tuple[str, str], Any] = {}
 
 
 def _has_braces(path: object) -> bool:
@@ -55,17 +60,42 @@ def listed_files(study: Study, path: str, results: Path) -> list[str]:
 
 
 def content(path: Path) -> str:
-    """The checksum, remembered while no file changes, since every plan and cluster job asks for it.
+    """One checksum for a file or a folder."""
+    return str(_remembered(verified_checksum, path))
+
+
+def checksums(path: Path) -> dict[str, str]:
+    """That of each file of a folder, by its path inside. A single file is "."."""
+    return dict(_remembered(_checksums, path))
+
+
+def _checksums(path: Path) -> dict[str, str]:
+    return {
+        file.relative_to(path).as_posix(): checksum(file) for file in visible_files(path) if file.is_file()
+    }
+
+
+def _remembered(compute: Callable[[Path], Any], path: Path) -> Any:
+    """Files are read again only once one has changed, since every plan and cluster job asks for checksums.
 
     Unlike the time of modification, a file's ctime cannot be set back.
     """
     files = {file: file.stat() for file in visible_files(path) if file.is_file()}
-    state = [(str(file), s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in files.items()]
-    note = _REMEMBERED / hashlib.sha256(ascii([path, state]).encode()).hexdigest()
-    if note.exists():
-        return note.read_text(encoding="utf-8")
-    settled = all(time.time() - status.st_ctime > _SETTLED for status in files.values())
-    found = verified_checksum(path)
-    if settled:
-        write_text(note, found)
-    return found
+    state = _digest(
+        [(str(file), s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for file, s in files.items()]
+    )
+    name = _digest([compute.__name__, str(path)])
+    if (name, state) not in _seen:
+        try:
+            _seen[name, state] = json.loads((_REMEMBERED / name).read_bytes())[state]
+        except (FileNotFoundError, ValueError, KeyError):
+            settled = all(time.time() - status.st_ctime > _SETTLED for status in files.values())
+            _seen[name, state] = compute(path)
+            if settled:
+                with suppress(UserError):  # on a full disk
+                    write_text(_REMEMBERED / name, json.dumps({state: _seen[name, state]}))
+    return _seen[name, state]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
