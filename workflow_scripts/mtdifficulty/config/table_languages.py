@@ -36,7 +36,8 @@ class ScoreTables(Section, extra="ignore"):
     def _directions(self) -> list[Direction]:
         from mtdifficulty.pair_tables import read_pair_table  # other studies load without pandas
 
-        spellings, directions = [*(self.sources or []), *(self.targets or [])], []
+        spellings = [*(self.sources or []), *(self.targets or [])]
+        directions: list[Direction] = []
         for name, system in self.systems.items():
             path = Path(system.source).expanduser() if system.source.startswith("~/") else Path(system.source)
             if not path.exists():

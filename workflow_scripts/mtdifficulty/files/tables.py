@@ -27,7 +27,7 @@ _TEXT_COLUMNS = (
     "baseline_output",
     "finetuned_output",
 )
-_NAME_COLUMNS = ("system", "metric", "measure")  # their cells become names in our own tables
+_NAME_COLUMNS = ["system", "metric", "measure"]  # their cells become names in our own tables
 _SEP_LINE = re.compile(r'\A"?sep=([^\w"\r\n])"?[,; \t]*(?=[\r\n])', re.IGNORECASE)
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "-", "–", "—"}
 _NEVER = {"inf", "never", "∅"}
