@@ -45,7 +45,7 @@ def map_text(table: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:
     for position, (_, column) in enumerate(table.items()):
         if column.dtype.kind == "O":
             # A table of millions of rows has only a few distinct names, and seldom one to change.
-            cells = column if column.dtype == object else column.unique()
-            if any(isinstance(cell, str) and change(cell) != cell for cell in cells):
+            texts = {cell for cell in column.to_numpy(object) if isinstance(cell, str)}
+            if any(change(text) != text for text in texts):
                 table.isetitem(position, column.map(change).array)
     return table
