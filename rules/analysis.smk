@@ -34,17 +34,16 @@ rule relate_to_similarity:
         mem_mb=growing(2000),
         runtime=growing(20),
     params:
-        version=1,
+        version=2,
         tables=subpath(output[0], parent=True),
         systems=" ".join(STUDY.systems),
         metrics=" ".join(STUDY.scoring.metrics),
-        imported=" ".join(STUDY.systems_of("scores")),
         beam=STUDY.decoding.beams[0],
         settings=lambda wildcards: STUDY.analysis.model_dump_json(),
     shell:
         "{STEP} relate-to-similarity --scores {input.scores:q} --similarity {input.similarity:q}"
         " --systems {params.systems:q} --metrics {params.metrics:q} --beam {params.beam:q}"
-        " --imported={params.imported:q} --settings {params.settings:q} --tables {params.tables:q} 2> {log:q}"
+        " --settings {params.settings:q} --tables {params.tables:q} 2> {log:q}"
 
 
 rule estimate_intervals:

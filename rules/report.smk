@@ -31,7 +31,7 @@ rule write_report:
         mem_mb=growing(2000),
         runtime=growing(20),
     params:
-        version=2,
+        version=3,
         study=lambda wildcards: STUDY.model_copy(update={"cache": None}).model_dump_json(),
     shell:
         "{STEP} write-report --study {params.study:q} --page {output.page:q} --findings {output.findings:q}"

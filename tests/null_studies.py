@@ -1,24 +1,35 @@
-"""Studies in which similarity has no effect. `python tests/null_studies.py` prints the table in the docs."""
+"""Generated studies with a known truth, on the paper's table and on the levels of real languages.
 
-from functools import partial
+`python tests/null_studies.py [PART...]` prints the tables of docs/statistics.md.
+"""
+
+import itertools
+import os
+import sys
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from mtdifficulty import WORKFLOW
-from mtdifficulty.analysis.bands import trend
-from mtdifficulty.analysis.correlations import correlation_tests
+from mtdifficulty.analysis import verdicts
+from mtdifficulty.analysis.correlations import correlation_tests, outcome_of
 from mtdifficulty.analysis.effects import (
     as_matrix,
     effects_basis,
     known_pairs,
     languages_in,
     matrices,
+    pair_part,
     remove,
 )
-from mtdifficulty.analysis.permutation import holm
-from mtdifficulty.analysis.regression import regress
+from mtdifficulty.analysis.leading_test import fit_outcome, relations
+from mtdifficulty.analysis.permutation import permutation_tests
+from mtdifficulty.analysis.surface import fit_surface
 from mtdifficulty.config import load_study
+from mtdifficulty.predictors import databases, grambank_data
+from mtdifficulty.predictors.genealogy import genealogy_table
 
 SCORES = pd.read_csv(WORKFLOW / "reference" / "ploeger-scores.csv")
 SIMILARITY = pd.read_csv(WORKFLOW / "reference" / "ploeger-similarity.csv")
@@ -29,21 +40,30 @@ ALL = known_pairs(TABLE_2)
 _LEFT = remove(effects_basis(ALL), TABLE_2[ALL])
 NOISE = np.sqrt(_LEFT @ _LEFT / 41)  # 56 directions less 15 effects
 SETTINGS = load_study().analysis
+QUICK = SETTINGS.model_copy(update={"permutations": 199})
+FINE = SETTINGS.model_copy(update={"permutations": 999})  # enough for Holm's correction
+
+DESIGNS = {"8 complete": (8, 7), "20 complete": (20, 19), "50, 6 partners": (50, 6)}
 
 
-def random_effects(random):
-    as_source, as_target = random.normal(0, NOISE, (2, 8))
-    return np.where(ALL, as_source[:, None] + as_target + random.normal(0, NOISE, (8, 8)), np.nan)
+def pair_noise(random, size):
+    """Standard noise, of which a pair's two directions share half."""
+    own, common = random.normal(size=(2, size, size))
+    return (own + (common + common.T) / np.sqrt(2)) / np.sqrt(2)
 
 
-def table_2_effects(random, shared=0.0, spread=0.0):
-    """`shared` is the correlation of a pair's two directions; `spread` lets languages differ in noise."""
-    own, common = random.normal(0, NOISE, (2, 8, 8))
-    noise = np.sqrt(1 - shared) * own + np.sqrt(shared / 2) * (common + common.T)
+def table_2_effects(random, spread=0.0):
+    """`spread` lets languages differ in noise."""
     scale = np.exp(random.normal(0, spread, 8))
-    scores = TABLE_2 + noise * np.sqrt(np.outer(scale, scale))
+    scores = TABLE_2 + NOISE * pair_noise(random, 8) * np.sqrt(np.outer(scale, scale))
     scores[ALL] -= _LEFT
     return scores
+
+
+def table_2_product(random):
+    """Table 2's levels, spread ten times as wide and multiplied."""
+    levels = np.nanmean(TABLE_2, axis=1)[:, None] * np.nanmean(TABLE_2, axis=0) / np.nanmean(TABLE_2) ** 2
+    return 30 * levels**10 * np.exp(0.05 * pair_noise(random, 8))
 
 
 def with_never(random):
@@ -52,62 +72,211 @@ def with_never(random):
     return np.where(epochs > np.nanquantile(epochs, 0.8), np.inf, epochs)
 
 
-def rejection_rates(null, studies, pairs=ALL, by_rank=False, settings=SETTINGS):
-    """The share of studies with p ≤ .05, a row a measure of Table 6; and of those with a pass after Holm."""
+def table_2_rates(null, studies, pairs=ALL, by_rank=False):
+    """The share of studies with p ≤ .05, with a row per measure of Table 6."""
     random = np.random.default_rng(1)
-    outcomes = [np.where(pairs, null(random), np.nan) for _ in range(studies)]
+    outcomes = [outcome_of(np.where(pairs, null(random), np.nan), by_rank) for _ in range(studies)]
     tests = {
-        name: pd.DataFrame(correlation_tests(np.where(pairs, x, np.nan), outcomes, by_rank, settings))
+        name: pd.DataFrame(correlation_tests(np.where(pairs, x, np.nan), outcomes, by_rank, LANGUAGES, QUICK))
         for name, x in MEASURES.items()
     }
-    rates = {
-        name: (test[["p", "p_permutation", "p_adjusted"]] <= 0.05).mean() for name, test in tests.items()
+    columns = ["p", "p_permutation", "p_adjusted"]
+    return pd.DataFrame({name: (test[columns] <= 0.05).mean() for name, test in tests.items()}).T
+
+
+class RealLanguages:
+    """The languages of a real table of scores: their levels, database measures and families."""
+
+    def __init__(self, folder):
+        scores = pd.read_csv(Path(folder) / "flores101" / "scores.csv.xz")
+        self.codes = languages_in(scores)
+        self.scores = as_matrix(scores, self.codes)
+        directions = list(itertools.permutations(self.codes, 2))
+        similarity = databases.similarity_table(directions, False, grambank_data.load(None))
+        self.measures = matrices(similarity, "measure", self.codes)
+        self.groups = genealogy_table(self.codes)
+
+    def studies(self, design, count):
+        random = np.random.default_rng(1)
+        return (Study(self, random, *DESIGNS[design]) for _ in range(count))
+
+    @cache  # noqa: B019
+    def surface(self):
+        """The real table's expected scores, its noise, and its residuals in units of that noise."""
+        surface, parts = fit_surface(self.scores), np.zeros((3, *self.scores.shape))
+        expected = self.scores[surface.pairs] - surface.residual
+        parts[:, surface.pairs] = expected, surface.noise, surface.residual / surface.noise
+        return parts
+
+
+class Study:
+    """Some of the languages at random, each the source and the target of `partners` directions."""
+
+    def __init__(self, real, random, size, partners):
+        self.real, self.random = real, random
+        self.chosen = random.choice(len(real.codes), size, replace=False)
+        offsets = 1 + random.choice(size - 1, partners, replace=False)
+        self.pairs = np.isin((np.arange(size) - np.arange(size)[:, None]) % size, offsets)
+        self.measures = {name: x[np.ix_(self.chosen, self.chosen)] for name, x in real.measures.items()}
+        self.noise = pair_noise(random, size)
+
+    def scores(self, null, planted=0):
+        """`planted` is added to the standard noise."""
+        sources, targets = (np.nanmean(self.real.scores, axis) for axis in (1, 0))
+        a, b, e = sources[self.chosen, None], targets[self.chosen], self.noise + planted
+        product = a * b / sources.mean()
+        z = (a - sources.mean()) / sources.std() + (b - targets.mean()) / targets.std()
+        nulls = {
+            "additive": lambda: 20 + a + b + 0.8 * e,
+            "product": lambda: product * np.exp(0.1 * e),
+            "floored": lambda: np.maximum(product + 0.3 * e, 0),
+            "logistic": lambda: 70 / (1 + np.exp(-z - 0.12 * e)),
+            "weaker side": lambda: np.minimum(1.5 * a, b) * np.exp(0.1 * e),
+            "slight bend": lambda: (a + 60) * (b + 60) / 120 + 0.8 * e,
+            "error rate": lambda: 100 - 2 * product * np.exp(0.1 * e),
+            "cut sum": lambda: np.maximum(a + b - 12 + 0.8 * e, 0),
+            "real residuals": self._with_real_residuals,
+        }
+        return np.where(self.pairs, nulls[null](), np.nan)
+
+    def _with_real_residuals(self):
+        """The real table, in which each language takes the residuals of another."""
+        expected, noise, residuals = self.real.surface()
+        others = self.random.choice(len(expected), len(self.chosen), replace=False)
+        own = np.ix_(self.chosen, self.chosen)
+        return np.maximum(expected[own] + noise[own] * residuals[np.ix_(others, others)], 0)
+
+    def effect(self, measure, size):
+        """To plant: `size` standard deviations of noise per standard deviation of the measure's pair part."""
+        part = np.nan_to_num(pair_part(self.measures[measure]))
+        return size * part / (part[self.pairs].std() or np.inf)
+
+    def blocks(self, group):
+        """To plant: noise that all pairs of two genera, or of two families, share."""
+        labels, names = pd.factorize(self.real.groups[group].to_numpy()[self.chosen])
+        draws = self.random.normal(0, 0.5, (len(names), len(names)))
+        return (np.triu(draws) + np.triu(draws, 1).T)[np.ix_(labels, labels)]
+
+    def outlier(self, size):
+        """To plant: the genetically closest pair departs by `size` standard deviations."""
+        closest = np.nanargmax(np.where(self.pairs, pair_part(self.measures["genetic"]), np.nan))
+        planted = np.zeros(self.pairs.shape)
+        planted.flat[closest] = size
+        return planted + planted.T
+
+    def relations(self, scores, settings=QUICK, measures=None):
+        outcome = fit_outcome(scores)
+        found = {
+            name: relations(self.measures[name], [outcome], settings)[0] for name in measures or self.measures
+        }
+        return {name: relation for name, relation in found.items() if relation}
+
+    def additive_p(self, scores, measure):
+        """The same test with additive source and target effects alone."""
+        pairs = known_pairs(scores, self.measures[measure])
+        outcome = scores[pairs], effects_basis(pairs)
+        return permutation_tests(self.measures[measure], pairs, [outcome], QUICK.permutations, 1)[0].p
+
+    def verdicts(self, scores):
+        """By measure: whether it is related among these languages, and across families."""
+        found = self.relations(scores, FINE)
+        among = [row["verdict"] for row in verdicts.among_languages(list(found.values()), 0.05)]
+        families = list(self.real.groups["family"].to_numpy()[self.chosen])
+        across = verdicts.across_families(list(found.values()), among, families, 0.05)
+        table = pd.DataFrame(
+            {"among": among, "across": [row["across_families"] for row in across]}, list(found)
+        )
+        return table == verdicts.RELATED
+
+
+def rejection_rates(real, design, null, count, measures=None):
+    """By measure, over the studies in which it can be tested."""
+    rows = [
+        {name: relation.p for name, relation in study.relations(study.scores(null), QUICK, measures).items()}
+        for study in real.studies(design, count)
+    ]
+    p = pd.DataFrame(rows)
+    return (p <= 0.05).sum() / p.count()
+
+
+def power_and_coverage(real, design, null, measure, size, count):
+    """How often this test and the additive one find a planted effect, and the interval holds its slope."""
+    rows = []
+    for study in real.studies(design, count):
+        planted = study.effect(measure, size)
+        scores = study.scores(null, planted)
+        if relation := study.relations(scores, QUICK, [measure]).get(measure):
+            pairs = relation.whole.partial.pairs
+            # The true slope: the mean over directions of the score's rise per standard deviation.
+            rise = (study.scores(null, planted + 1e-4) - scores)[pairs].mean() / 1e-4
+            per_unit = np.abs(planted).max() / np.nanmax(np.abs(pair_part(study.measures[measure])))
+            low, high = relation.interval(0.05)
+            missed = rise * per_unit * relation.deviation < low or rise * per_unit * relation.deviation > high
+            rows.append((relation.p <= 0.05, study.additive_p(scores, measure) <= 0.05, not missed))
+    return pd.DataFrame(rows, columns=["power", "additive", "coverage"]).mean()
+
+
+def verdict_rates(real, design, plant, count, null="additive"):
+    """The share of studies in which some measure is related, among these languages and across families."""
+    rows = [study.verdicts(study.scores(null, plant(study))).any() for study in real.studies(design, count)]
+    return pd.DataFrame(rows).mean()
+
+
+def _row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def _range(shares):
+    return f"{100 * shares.min():.1f}–{100 * shares.max():.1f}"
+
+
+def print_levels(real):
+    for null in "additive", "product", "floored", "logistic", "weaker side":
+        _row(null, *(_range(rejection_rates(real, design, null, 1000)) for design in DESIGNS))
+
+
+def print_other_levels(real):
+    for null in "slight bend", "error rate", "cut sum", "real residuals":
+        _row(null, *(_range(rejection_rates(real, design, null, 500)) for design in DESIGNS))
+
+
+def print_power(real):
+    for (design, size), null, measure in itertools.product(
+        zip(DESIGNS, (0.5, 0.2, 0.2), strict=True), ("additive", "product"), ("geographic", "genetic")
+    ):
+        rates = power_and_coverage(real, design, null, measure, size, 500)
+        _row(design, null, measure, *(f"{100 * rate:.0f}" for rate in rates))
+
+
+def print_verdicts(real):
+    plants = {
+        "nothing": lambda study: 0,
+        "one pair, by 3": lambda study: study.outlier(3),
+        "one pair, by 10": lambda study: study.outlier(10),
+        "genus blocks": lambda study: study.blocks("genus"),
+        "family blocks": lambda study: study.blocks("family"),
+        "a geographic effect": lambda study: study.effect("geographic", 0.5),
     }
-    families = np.column_stack([test["p_adjusted"] for test in tests.values()])
-    return pd.DataFrame(rates).T, np.mean([holm(p).min() <= 0.05 for p in families])
+    for name, plant in plants.items():
+        rates = (verdict_rates(real, design, plant, 500) for design in DESIGNS)
+        _row(name, *(f"{100 * rate['among']:.1f} / {100 * rate['across']:.1f}" for rate in rates))
 
 
-def regression_rejection_rates(studies):
-    """Only `genetic` matters. How often are its correlated neighbours credited?"""
-    random = np.random.default_rng(1)
-    settings = SETTINGS.model_copy(update={"permutations": 499})
-    cells = (
-        [LANGUAGES.index(code) for code in SCORES["source"]],
-        [LANGUAGES.index(code) for code in SCORES["target"]],
-    )
-    fits = []
-    for _ in range(studies):
-        scores = table_2_effects(random, shared=0.5) + 8 * MEASURES["genetic"]
-        fits.append(regress(SCORES.assign(value=scores[cells]), SIMILARITY, settings)[0].set_index("measure"))
-    return (pd.concat(fits)[["p_naive", "p_permutation"]] <= 0.05).groupby("measure").mean().drop("genetic")
-
-
-def band_coverage(studies):
-    """How often the adjusted band holds the true, flat line."""
-    random = np.random.default_rng(1)
-    trends = (
-        trend(x, table_2_effects(random, shared=0.5), ALL, True, 0.05)
-        for x in MEASURES.values()
-        for _ in range(studies)
-    )
-    return np.mean([abs(t.line[-1]) <= t.margin[-1] for t in trends])
+def print_table_2(_):
+    gaps = ALL.copy()
+    gaps.flat[np.random.default_rng(1).choice(np.flatnonzero(ALL), 8, replace=False)] = False
+    for name, null, options in (
+        ("Table 2's own source and target effects", table_2_effects, {}),
+        ("… languages differ in noise", lambda random: table_2_effects(random, 0.5), {}),
+        ("… 8 directions missing", table_2_effects, {"pairs": gaps}),
+        ("… only 4 sources", table_2_effects, {"pairs": ALL & (np.arange(8) % 2 == 0)[:, None]}),
+        ("… ranks, a fifth “never”", with_never, {"by_rank": True}),
+    ):
+        _row(name, *(_range(column) for _, column in table_2_rates(null, 1000, **options).items()))
 
 
 if __name__ == "__main__":
-    gaps = ALL.copy()
-    gaps.flat[np.random.default_rng(1).choice(np.flatnonzero(ALL), 8, replace=False)] = False
-    cases = {
-        "Random source and target effects": (random_effects, {}),
-        "Table 2's own source and target effects": (table_2_effects, {}),
-        "… a pair's two directions correlate .7": (partial(table_2_effects, shared=0.7), {}),
-        "… languages differ in noise": (partial(table_2_effects, spread=0.5), {}),
-        "… 8 directions missing": (table_2_effects, {"pairs": gaps}),
-        "… only 4 sources": (table_2_effects, {"pairs": ALL & (np.arange(8) % 2 == 0)[:, None]}),
-        "… ranks, a fifth “never”": (with_never, {"by_rank": True}),
-    }
-    for name, (null, options) in cases.items():
-        rates, family = rejection_rates(null, 2000, **options)
-        ranges = [f"{100 * column.min():.1f}–{100 * column.max():.1f}" for _, column in rates.items()]
-        print("|", " | ".join([name, *ranges, f"{100 * family:.1f}"]), "|")
-    print(regression_rejection_rates(500))
-    print("Band coverage:", band_coverage(500))
+    languages = RealLanguages(os.environ["MTDIFFICULTY_TEST_DATA"])
+    for part in sys.argv[1:] or ("levels", "other_levels", "power", "verdicts", "table_2"):
+        print(f"\n{part}")
+        globals()[f"print_{part}"](languages)

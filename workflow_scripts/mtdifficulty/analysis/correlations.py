@@ -1,13 +1,14 @@
-"""Each measure against each metric: pooled as in Ploeger et al., and with language effects removed."""
+"""Each measure against each metric: pooled as in Ploeger et al., and with the languages' levels removed."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
+from mtdifficulty.analysis import verdicts
 from mtdifficulty.analysis.effects import (
     Floats,
     Mask,
@@ -22,90 +23,170 @@ from mtdifficulty.analysis.effects import (
     ranked,
     remove,
 )
+from mtdifficulty.analysis.leading_test import Outcome, Relation, fit_outcome, relations
 from mtdifficulty.analysis.outcomes import DIAGNOSTICS, EPOCHS, RUN, Primary, over_seeds
-from mtdifficulty.analysis.permutation import holm, permutation_tests
+from mtdifficulty.analysis.permutation import permutation_tests
+from mtdifficulty.analysis.verdicts import PAIR_JOINT, TOO_COARSE, TOO_FEW, UNTESTABLE
 from mtdifficulty.config.measures import Analysis
 from mtdifficulty.config.study import COPY
 
 COLUMNS = [
     *("measure", "metric", "n", "r", "p", "p_permutation", "r_adjusted", "p_adjusted", "p_holm", "role"),
     *("verdict", "system", "beam", "method", "languages", "relabellings", "exact", "smallest_p", "note"),
+    *("slope", "slope_low", "slope_high", "surface", "outlier", "p_without_outlier"),
+]
+VERDICT_COLUMNS = [
+    *("across_families", "families", "p_families", "p_families_holm", "depends_on"),
+    *("slope_low_holm", "slope_high_holm"),
 ]
 EXPLORATORY_MEASURES = ("word_order_directed",)  # the same links as word_order, so not a further question
 
-RELATED = "related"
-NOT_SHOWN = "no clear evidence"
-TOO_FEW = "too few languages to tell"
-TOO_COARSE = "too few permutations to tell"
-UNTESTABLE = "cannot be tested"
+_RELATION = "relation"  # a row's Relation, until the verdicts have used it
+_OUTCOMES_AT_ONCE = 8  # each holds some 100 MB with a hundred languages
 
 
 def correlate(
-    scores: pd.DataFrame, similarity: pd.DataFrame, primary: Primary, settings: Analysis
+    scores: pd.DataFrame,
+    similarity: pd.DataFrame,
+    primary: Primary,
+    settings: Analysis,
+    family_of: Callable[[str], str],
 ) -> pd.DataFrame:
     """correlations.csv, the primary rows first."""
     wanted = ~scores["metric"].isin(DIAGNOSTICS) | (scores["metric"] == primary.metric)
-    table = correlate_values(over_seeds(scores[wanted & (scores["system"] != COPY)]), similarity, settings)
-    leading = primary.rows(table)
+    values = over_seeds(scores[wanted & (scores["system"] != COPY)])
+    own = primary.rows(values)
+    leading = _correlations(own, similarity, settings, keep_relations=True)
     family = leading[~leading["measure"].isin(EXPLORATORY_MEASURES)]
-    table.loc[family.index, "role"] = "primary"
-    table.loc[family.index, "p_holm"] = holm(family["p_adjusted"].to_numpy(float))
-    table.loc[family.index, "verdict"] = _verdicts(table.loc[family.index], settings.alpha)
-    return table.loc[pd.unique(np.concatenate([leading.index, primary.run_rows(table).index, table.index]))]
+    judged = _judge(family, languages_in(own), family_of, settings.alpha).assign(role="primary")
+    rest = correlate_values(values.drop(own.index), similarity, settings)
+    rest = rest.loc[pd.unique(np.concatenate([primary.run_rows(rest).index, rest.index]))]
+    table = pd.concat([judged.combine_first(leading), rest], ignore_index=True)
+    return table.reindex(columns=[*COLUMNS, *VERDICT_COLUMNS]).astype({"families": "Int64"})
+
+
+def _judge(
+    family: pd.DataFrame, languages: list[str], family_of: Callable[[str], str], alpha: float
+) -> pd.DataFrame:
+    tested = family[_RELATION].dropna()
+    found = list(tested)
+    table = pd.DataFrame(verdicts.among_languages(found, alpha), tested.index)
+    if found:
+        across = verdicts.across_families(
+            found, list(table["verdict"]), list(map(family_of, languages)), alpha
+        )
+        table = table.join(pd.DataFrame(across, tested.index))
+        table["depends_on"] = [names or None for names in verdicts.dependence(found, languages, alpha)]
+    why = [TOO_FEW if note.startswith(TOO_FEW) else UNTESTABLE for note in family["note"].drop(tested.index)]
+    untested = pd.DataFrame({"verdict": why, "across_families": why}, family.index.drop(tested.index))
+    return pd.concat([table, untested])
 
 
 def correlate_values(values: pd.DataFrame, similarity: pd.DataFrame, settings: Analysis) -> pd.DataFrame:
-    """Exploratory rows for a table with one value a run, direction and metric."""
+    """Exploratory rows for a table with one value per run, direction and metric."""
+    return _correlations(values, similarity, settings, keep_relations=False)[COLUMNS]
+
+
+def _correlations(
+    values: pd.DataFrame, similarity: pd.DataFrame, settings: Analysis, keep_relations: bool
+) -> pd.DataFrame:
     languages = languages_in(values)
+    predictors = matrices(similarity, "measure", languages)
     runs = list(values.groupby([*RUN, "metric"], dropna=False, sort=False))
-    outcomes = [as_matrix(rows, languages) for _, rows in runs]
+    scores = [as_matrix(rows, languages) for _, rows in runs]
+    # Outcomes on the same pairs share each permuted predictor, which is most of the work.
+    alike = defaultdict(list)
+    for index, (key, _) in enumerate(runs):
+        alike[known_pairs(scores[index]).tobytes(), str(key[-1]) == EPOCHS].append(index)
     found = {}
-    for number, (measure, predictor) in enumerate(matrices(similarity, "measure", languages).items()):
-        # Outcomes on the same pairs share each relabelled predictor, which is most of the work.
-        batches = defaultdict(list)
-        for index, (key, _) in enumerate(runs):
-            batches[known_pairs(predictor, outcomes[index]).tobytes(), key[-1] == EPOCHS].append(index)
-        for (_, by_rank), batch in batches.items():
-            rows = correlation_tests(predictor, [outcomes[index] for index in batch], by_rank, settings)
-            for index, row in zip(batch, rows, strict=True):
-                names = dict(zip([*RUN, "metric"], runs[index][0], strict=True))
-                found[index, number] = row | names | {"measure": measure, "role": "exploratory"}
-    table = pd.DataFrame([found[key] for key in sorted(found)], columns=COLUMNS)
+    for (_, by_rank), indices in alike.items():
+        for start in range(0, len(indices) if predictors else 0, _OUTCOMES_AT_ONCE):
+            batch = indices[start : start + _OUTCOMES_AT_ONCE]
+            outcomes = [outcome_of(scores[index], by_rank) for index in batch]
+            for number, (measure, predictor) in enumerate(predictors.items()):
+                rows = correlation_tests(predictor, outcomes, by_rank, languages, settings)
+                for index, row in zip(batch, rows, strict=True):
+                    if not keep_relations:
+                        row.pop(_RELATION, None)
+                    names = dict(zip([*RUN, "metric"], runs[index][0], strict=True))
+                    found[index, number] = row | names | {"measure": measure, "role": "exploratory"}
+    table = pd.DataFrame([found[key] for key in sorted(found)], columns=[*COLUMNS, _RELATION])
     return table.astype({"beam": "Int64", "relabellings": "Int64", "p_holm": float, "verdict": object})
 
 
+def outcome_of(scores: Floats, by_rank: bool) -> Outcome:
+    """By rank for a metric that can be "never"."""
+    return fit_outcome(ranked(scores, known_pairs(scores)) if by_rank else scores)
+
+
+def predictor_for(outcome: Outcome, measure: Floats, by_rank: bool) -> Floats:
+    return ranked(measure, known_pairs(measure, outcome.scores)) if by_rank else measure
+
+
 def correlation_tests(
-    predictor: Floats, outcomes: Sequence[Floats], by_rank: bool, settings: Analysis
+    measure: Floats, outcomes: Sequence[Outcome], by_rank: bool, languages: Sequence[str], settings: Analysis
 ) -> list[dict[str, Any]]:
     """The pooled and the adjusted correlation and their tests, for outcomes known on the same pairs."""
-    pairs = known_pairs(predictor, outcomes[0])
-    if by_rank:
-        predictor, outcomes = ranked(predictor, pairs), [ranked(outcome, pairs) for outcome in outcomes]
-    x, ys = predictor[pairs], np.array([outcome[pairs] for outcome in outcomes])
-    size = {"n": len(x), "languages": len(involved(pairs)), "method": "spearman" if by_rank else "pearson"}
-    rows: list[dict[str, Any]] = [dict(size) for _ in ys]
-    bases = mean_basis(pairs), effects_basis(pairs)
-    pooled_r, adjusted_r = (np.array([partial_correlation(basis, x, y) for y in ys]) for basis in bases)
-    if not np.isnan(pooled_r).all():
-        pooled, adjusted = permutation_tests(
-            predictor, ys, pairs, bases, settings.permutations, settings.seed
-        )
-        for index in np.flatnonzero(~np.isnan(pooled_r)):
-            r = pooled_r[index]
-            rows[index].update(r=r, p=naive_p(r, len(x)), p_permutation=pooled.p[index])
-            rows[index].update(relabellings=pooled.relabellings, exact=pooled.exact)
-        for index in np.flatnonzero(~np.isnan(adjusted_r)):
-            rows[index].update(
-                r_adjusted=adjusted_r[index], p_adjusted=adjusted.p[index], smallest_p=adjusted.smallest_p
-            )
-    for row, y in zip(rows, ys, strict=True):
-        if "r_adjusted" not in row:
-            row["note"] = why_untestable(pairs, x, y)
-        elif row["smallest_p"] > settings.alpha:
-            row["note"] = (
-                f"{TOO_FEW if row['exact'] else TOO_COARSE}: p cannot fall below {row['smallest_p']:.2g}"
-            )
+    pairs = known_pairs(measure, outcomes[0].scores)
+    predictor = predictor_for(outcomes[0], measure, by_rank)
+    ys = [(ranked(outcome.scores, pairs) if by_rank else outcome.scores)[pairs] for outcome in outcomes]
+    size = {"n": pairs.sum(), "languages": len(involved(pairs))}
+    size["method"] = "spearman" if by_rank else "pearson"
+    rows = [size | pooled for pooled in _pooled(predictor, ys, pairs, settings)]
+    for row, y, outcome, relation in zip(
+        rows, ys, outcomes, relations(predictor, outcomes, settings), strict=True
+    ):
+        if relation:
+            row |= adjusted_columns(relation, languages, settings.alpha) | {_RELATION: relation}
+            row["surface"] = "sum" if outcome.surfaces[0].additive else "curve"
+        else:
+            row["note"] = why_untestable(pairs, predictor[pairs], y)
     return rows
+
+
+def _pooled(predictor: Floats, ys: list[Floats], pairs: Mask, settings: Analysis) -> list[dict[str, Any]]:
+    basis = mean_basis(pairs)
+    correlations = [partial_correlation(basis, predictor[pairs], y) for y in ys]
+    if np.isnan(correlations).all():
+        return [{} for _ in ys]
+    tests = permutation_tests(
+        predictor, pairs, [(y, basis) for y in ys], settings.permutations, settings.seed
+    )
+    return [
+        {}
+        if np.isnan(r)
+        else {"r": r, "p": naive_p(r, len(basis)), "p_permutation": test.p}
+        | {"relabellings": len(test.strengths), "exact": test.exact}
+        for r, test in zip(correlations, tests, strict=True)
+    ]
+
+
+def adjusted_columns(relation: Relation, languages: Sequence[str], alpha: float) -> dict[str, Any]:
+    test, (low, high) = relation.whole.test, relation.interval(alpha)
+    row: dict[str, Any] = {
+        "r_adjusted": relation.whole.partial.line.r,
+        "p_adjusted": relation.p,
+        "smallest_p": test.smallest_p,
+        "slope": relation.slope,
+        "slope_low": low,
+        "slope_high": high,
+    }
+    if relation.outlier:
+        row["outlier"] = PAIR_JOINT.join(languages[index] for index in relation.outlier)
+        row["p_without_outlier"] = relation.p_without
+    if test.smallest_p > alpha:
+        row["note"] = f"{TOO_FEW if test.exact else TOO_COARSE}: p cannot fall below {test.smallest_p:.2g}"
+    return row
+
+
+def smallest_p(predictor: Floats, pairs: Mask, settings: Analysis) -> tuple[float, str]:
+    """What a perfect relation would get on these directions; or NaN, and why there is no test."""
+    pairs = pairs & known_pairs(predictor)
+    x, basis = predictor[pairs], effects_basis(pairs)
+    if np.isnan(partial_correlation(basis, x, x)):
+        return np.nan, why_untestable(pairs, x, x)
+    (test,) = permutation_tests(predictor, pairs, [(x, basis)], settings.permutations, settings.seed)
+    return test.smallest_p, ""
 
 
 def naive_p(r: float, n: int) -> float:
@@ -121,28 +202,18 @@ def why_untestable(pairs: Mask, predictor: Floats, outcome: Floats) -> str:
         if pairs.any(axis=axis).sum() == 1 and pairs.sum() > 1:
             return f"with one {side}, similarity cannot be told from each {other}'s own difficulty"
     effects = effects_basis(pairs)
+    too_few = (
+        f"too few directions to tell: {pairs.sum()} leave no degrees of freedom after source and target "
+        "fixed effects"
+    )
     if pairs.sum() - effects.shape[1] < 2:
         if len(involved(pairs)) < 4:
             return f"{TOO_FEW}: {len(involved(pairs))} have both a score and this measure"
-        return f"too few directions to tell: source and target effects use up these {pairs.sum()}"
+        return too_few
     for name, values in ("measure", predictor), ("score", outcome):
         if not remove(mean_basis(pairs), values).any():
             return f"the {name} is the same in every direction"
-    name = "score" if remove(effects, predictor).any() else "measure"
-    return f"the {name} is constant once source and target effects are removed"
-
-
-def _verdicts(family: pd.DataFrame, alpha: float) -> list[str]:
-    """Lack of evidence is told only where a perfect relation could have passed the correction."""
-    tested = family["p_adjusted"].count() - (family["p_holm"] <= alpha).sum()  # Holm's method steps down
-
-    def verdict(row: Any) -> str:
-        if pd.isna(row.p_adjusted):
-            return TOO_FEW if row.note.startswith(TOO_FEW) else UNTESTABLE
-        if row.p_holm <= alpha:
-            return RELATED
-        if row.smallest_p * tested > alpha:
-            return TOO_FEW if row.exact else TOO_COARSE
-        return NOT_SHOWN
-
-    return [verdict(row) for row in family.itertuples()]
+    for name, values in ("measure", predictor), ("score", outcome):
+        if not remove(effects, values).any():
+            return f"the {name} is constant once source and target effects are removed"
+    return too_few

@@ -45,13 +45,13 @@ def involved(pairs: Mask) -> list[int]:
     return np.unique(np.nonzero(pairs)).tolist()
 
 
-def without_language(pairs: Mask, language: int) -> Mask:
-    others = np.arange(len(pairs)) != language
+def without_languages(pairs: Mask, languages: int | Sequence[int]) -> Mask:
+    others = ~np.isin(np.arange(len(pairs)), languages)
     return pairs & np.outer(others, others)
 
 
 def effect_columns(pairs: Mask) -> Floats:
-    """A row a pair: an indicator for each language as source, then for each as target."""
+    """A row per pair: an indicator for each language as source, then for each as target."""
     sources, targets = np.nonzero(pairs)
     identity = np.eye(len(pairs))
     return np.hstack([identity[sources], identity[targets]])
@@ -59,7 +59,9 @@ def effect_columns(pairs: Mask) -> Floats:
 
 def span(columns: Floats) -> Floats:
     """An orthonormal basis of the columns, which may repeat each other."""
-    columns = columns[:, columns.any(axis=0)]  # with few sources, half of the effects' columns are empty
+    lengths = np.linalg.norm(columns, axis=0)
+    used = lengths > _ROUNDING * lengths.max(initial=0)  # with few sources, half of the effects are unused
+    columns = columns[:, used] / lengths[used]
     if not columns.size:
         return columns
     squares, directions = np.linalg.eigh(columns.T @ columns)
@@ -71,9 +73,9 @@ def mean_basis(pairs: Mask) -> Floats:
     return span(np.ones((int(pairs.sum()), 1)))
 
 
-def effects_basis(pairs: Mask, *covariates: Floats) -> Floats:
-    """What source and target effects, and any further predictors, can fit on these pairs."""
-    return span(np.column_stack([effect_columns(pairs), *(standardise(c[pairs]) for c in covariates)]))
+def effects_basis(pairs: Mask) -> Floats:
+    """What additive source and target effects can fit on these pairs."""
+    return span(effect_columns(pairs))
 
 
 def remove(basis: Floats, values: Floats) -> Floats:
@@ -97,7 +99,10 @@ def partial_correlation(basis: Floats, predictor: Floats, outcome: Floats) -> fl
 
 def fit_effects(matrix: Floats, pairs: Mask) -> list[Floats]:
     """Each language's least-squares effect on these pairs, as source and as target."""
-    return np.split(np.linalg.lstsq(effect_columns(pairs), matrix[pairs], rcond=1e-9)[0], 2)
+    values, counts = np.where(pairs, matrix, 0), pairs.astype(float)
+    products = np.block([[np.diag(counts.sum(axis=1)), counts], [counts.T, np.diag(counts.sum(axis=0))]])
+    sums = np.concatenate([values.sum(axis=1), values.sum(axis=0)])
+    return np.split(np.linalg.lstsq(products, sums, rcond=1e-12)[0], 2)
 
 
 def fill_additively(matrix: Floats) -> Floats:
@@ -105,6 +110,21 @@ def fill_additively(matrix: Floats) -> Floats:
     known = known_pairs(matrix)
     as_source, as_target = fit_effects(matrix, known)
     return np.where(known, matrix, as_source[:, None] + as_target)
+
+
+def pair_part(matrix: Floats) -> Floats:
+    """What source and target effects leave of a measure; exactly zero where only rounding error is left."""
+    centred = matrix - np.nanmean(matrix)
+    as_source, as_target = fit_effects(centred, known_pairs(matrix))
+    left = centred - as_source[:, None] - as_target
+    return left if np.nanmax(np.abs(left)) > _ROUNDING * np.nanmax(np.abs(matrix)) else left * 0
+
+
+def directions_of(pairs: Mask, one: int, other: int) -> Mask:
+    """Those of `pairs` between two languages, either way."""
+    between = np.zeros_like(pairs)
+    between[[one, other], [other, one]] = True
+    return pairs & between
 
 
 def ranked(matrix: Floats, pairs: Mask) -> Floats:

@@ -1,8 +1,8 @@
-"""Tests that relabel the languages, since the directions of one language are not independent."""
+"""Tests that permute the languages, since the directions of one language are not independent."""
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,78 +14,90 @@ from mtdifficulty.analysis.effects import Floats, Mask, fill_additively, involve
 Groups = tuple[tuple[int, ...], ...]
 
 _TIE = 1e-9
-_CELLS_AT_ONCE = 50_000  # stays in the processor's cache
+_CELLS_AT_ONCE = 100_000  # stays in the processor's cache
 _LEAST_KNOWN = 0.75
+_TRIAL_PERMUTATIONS = 100
+_STEADY = 0.005  # this much variation in a residual's squared length changes an r by a quarter of a percent
 
 
 @dataclass(frozen=True)
 class PermutationTest:
-    p: Floats  # one for each outcome
+    strengths: Floats  # the |r| of each permutation, with the true labels first
     smallest_p: float  # what a perfect relation would get
-    relabellings: int
-    exact: bool
+    exact: bool  # whether these are all the permutations that there are
+
+    @property
+    def p(self) -> float:
+        return _share_as_strong(self.strengths)
+
+    def critical_r(self, alpha: float) -> float:
+        """p is at most `alpha` exactly where |r| exceeds this. NaN where no r could."""
+        if self.smallest_p > alpha:
+            return np.nan
+        return float(np.sort(self.strengths)[-1 - math.floor(alpha * len(self.strengths) + _TIE)] + _TIE)
+
+
+def _share_as_strong(strengths: Floats) -> float:
+    return float(np.mean(strengths >= strengths[0] - _TIE))
 
 
 def permutation_tests(
-    predictor: Floats, outcomes: Floats, pairs: Mask, bases: Sequence[Floats], permutations: int, seed: int
+    predictor: Floats, pairs: Mask, outcomes: Sequence[tuple[Floats, Floats]], permutations: int, seed: int
 ) -> list[PermutationTest]:
-    """The share of relabellings of the predictor's languages whose |r| is at least the observed one.
+    """The Mantel, or quadratic assignment, test of a source × target matrix against each outcome.
 
-    This is the Mantel, or quadratic assignment, test, once for each basis, which is removed again after each
-    relabelling. `predictor` is a source × target matrix; `outcomes` has a row an outcome and a column a pair.
+    An outcome is a value per pair, and an orthonormal basis of what is held fixed. The basis is removed from
+    the outcome, and from the predictor after each permutation of its languages.
     """
     groups = exchangeable_groups(pairs, known_pairs(predictor))
-    orders, exact = _relabellings(groups, len(pairs), permutations, seed)
+    orders, exact = _permutations(groups, len(pairs), permutations, seed)
     cells = fill_additively(predictor - predictor[pairs].mean()).ravel()
-    own = cells[pairs.ravel()]
-    # The predictor is its own last outcome: its symmetries set the floor of p.
-    measures = [
-        _strengths(own, [*outcomes, own], basis, _is_symmetric(basis, pairs, groups)) for basis in bases
-    ]
-    observed = np.array([strengths(own[None]) for strengths in measures])
     sources, targets = np.nonzero(pairs)
-    counts = np.zeros((len(bases), len(outcomes) + 1))
-    for chunk in np.array_split(orders, 1 + len(orders) * len(sources) // _CELLS_AT_ONCE):
-        relabelled = cells.take((chunk * len(pairs))[:, sources] + chunk[:, targets])
-        counts += (np.array([strengths(relabelled) for strengths in measures]) >= observed - _TIE).sum(axis=1)
-    shares = np.maximum(counts, 1) / len(orders)
-    return [PermutationTest(p[:-1], float(p[-1]), len(orders), exact) for p in shares]
+
+    def permuted(orders: NDArray[np.intp]) -> Floats:
+        return cells.take((orders * len(pairs))[:, sources] + orders[:, targets])
+
+    own, trials = cells[pairs.ravel()], permuted(orders[1 :: 1 + len(orders) // _TRIAL_PERMUTATIONS])
+    # Each outcome is followed by the predictor itself, whose symmetries set the floor of p.
+    units = np.array([_unit(remove(basis, values)) for y, basis in outcomes for values in (y, own)])
+    steady = [_steady_share(trials, basis) for _, basis in outcomes]
+    products, lengths = np.empty((len(units), len(orders))), np.empty((len(outcomes), len(orders)))
+    step = max(_CELLS_AT_ONCE // len(sources), 1)
+    for start in range(0, len(orders), step):
+        part = slice(start, start + step)
+        rows = permuted(orders[part])
+        products[:, part], squares = np.abs(units @ rows.T), _squares(rows)
+        for index, (_, basis) in enumerate(outcomes):
+            left = squares * steady[index] if steady[index] else squares - _squares(rows @ basis)
+            lengths[index, part] = np.sqrt(np.where(left > 1e-14 * squares, left, np.inf))
+    tests = []
+    for index, (_, basis) in enumerate(outcomes):
+        against_outcome, against_itself = products[2 * index : 2 * index + 2]
+        if steady[index]:  # the true labels, and those that give the same predictor, get their exact length
+            same = np.isclose(against_itself, against_itself[0], rtol=_TIE, atol=0)
+            lengths[index, same] = against_itself[0] or np.inf
+        floor = _share_as_strong(against_itself / lengths[index])
+        tests.append(PermutationTest(against_outcome / lengths[index], floor, exact))
+    return tests
 
 
-def _strengths(
-    predictor: Floats, outcomes: Sequence[Floats], basis: Floats, symmetric: bool
-) -> Callable[[Floats], Floats]:
-    """From relabelled predictors, a row each, to their |r| with each outcome once the basis is removed."""
-    residuals = np.column_stack([remove(basis, values) for values in outcomes])
-    lengths = np.linalg.norm(residuals, axis=0)
-    residuals /= np.where(lengths, lengths, np.inf)
-    if symmetric:  # every relabelling leaves a residual of one length, so the basis need not be fitted again
-        residuals /= np.linalg.norm(remove(basis, predictor)) or np.inf
-        return lambda relabelled: np.abs(relabelled @ residuals)
-    against = np.hstack([residuals, basis])
-
-    def strengths(relabelled: Floats) -> Floats:
-        products, fitted = np.split(relabelled @ against, [len(outcomes)], axis=1)
-        total = np.einsum("ij,ij->i", relabelled, relabelled)
-        left = total - np.einsum("ij,ij->i", fitted, fitted)
-        return np.abs(products) / np.sqrt(np.where(left > 1e-14 * total, left, np.inf))[:, None]
-
-    return strengths
+def _unit(values: Floats) -> Floats:
+    return values / (np.linalg.norm(values) or np.inf)
 
 
-def _is_symmetric(basis: Floats, pairs: Mask, groups: Groups) -> bool:
-    """Whether relabelling maps the pairs, and what the basis can fit, onto themselves.
+def _squares(rows: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
-    Swaps with a group's first language generate all relabellings, and one random fit stands for all fits.
+
+def _steady_share(trials: Floats, basis: Floats) -> float | None:
+    """The share of a permuted predictor's squares that the basis leaves, if it hardly varies.
+
+    That is so with many languages, where removing the basis each time would be nearly all the work.
     """
-    fit = np.zeros(pairs.shape)
-    fit[pairs] = basis @ np.random.default_rng(0).normal(size=basis.shape[1])
-    return all(
-        np.array_equal(_swapped(pairs, first, other), pairs)
-        and not remove(basis, _swapped(fit, first, other)[pairs]).any()
-        for first, *others in groups
-        for other in others
-    )
+    if basis.shape[1] == 1 or len(trials) < _TRIAL_PERMUTATIONS / 2 or not _squares(trials).all():
+        return None
+    shares = 1 - _squares(trials @ basis) / _squares(trials)
+    return float(shares.mean()) if shares.std() < _STEADY * shares.mean() else None
 
 
 def _swapped(matrix: np.ndarray, one: int, other: int) -> np.ndarray:
@@ -116,8 +128,8 @@ def exchangeable_groups(pairs: Mask, predictor_known: Mask) -> Groups:
 
 
 @lru_cache(maxsize=4)
-def _relabellings(groups: Groups, size: int, permutations: int, seed: int) -> tuple[NDArray[np.intp], bool]:
-    """A row a relabelling, the true labels first; and whether these are all that there are."""
+def _permutations(groups: Groups, size: int, permutations: int, seed: int) -> tuple[NDArray[np.intp], bool]:
+    """A row per permutation, the true labels first; and whether these are all that there are."""
     counts = [math.factorial(len(group)) for group in groups]
     exact = math.prod(counts) <= permutations + 1
     orders = np.tile(np.arange(size), (math.prod(counts) if exact else permutations + 1, 1))

@@ -4,26 +4,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from statsmodels.regression.linear_model import OLS
 
-from mtdifficulty.analysis.correlations import why_untestable
+from mtdifficulty.analysis.correlations import naive_p, outcome_of, why_untestable
 from mtdifficulty.analysis.effects import (
     Floats,
     Mask,
     as_matrix,
-    effects_basis,
     fit_effects,
     involved,
     known_pairs,
     languages_in,
     matrices,
-    partial_correlation,
-    ranked,
-    remove,
-    without_language,
+    without_languages,
 )
+from mtdifficulty.analysis.leading_test import Outcome, relations
 from mtdifficulty.analysis.outcomes import EPOCHS
-from mtdifficulty.analysis.permutation import permutation_tests
+from mtdifficulty.analysis.partial import Partial, partial
 from mtdifficulty.config.measures import Analysis
 
 COLUMNS = [
@@ -38,21 +34,34 @@ def regress(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """regression.csv and held_out.csv, for one metric's values.
 
-    The model is score ~ predictors + source + target, with each predictor in standard deviations.
+    It is the leading test's model with several predictors, each in standard deviations.
     """
     languages, metric = languages_in(values), values["metric"].iloc[0]
-    outcome = as_matrix(values, languages)
+    outcome = outcome_of(as_matrix(values, languages), metric == EPOCHS)
     wanted = list(dict.fromkeys(name.lower() for name in settings.regression))
     predictors, left_out = _usable(wanted, matrices(similarity, "measure", languages), outcome)
     rows: dict[str, dict[str, Any]] = {name: {"note": f"left out: {why}"} for name, why in left_out.items()}
     predicted = []
     if predictors:
-        pairs = known_pairs(outcome, *predictors.values())
-        outcome = ranked(outcome, pairs) if metric == EPOCHS else outcome
+        pairs = known_pairs(outcome.scores, *predictors.values())
         scaled = [(x - x[pairs].mean()) / x[pairs].std(ddof=1) for x in predictors.values()]
-        rows |= dict(zip(predictors, _coefficients(scaled, outcome, pairs, settings), strict=True))
+        alone = [partial(outcome.surfaces[0], pairs, x) for x in scaled]
+        slopes = []  # [predictor, language left out]
+        for index, name in enumerate(predictors):
+            others = [*scaled[:index], *scaled[index + 1 :]]
+            own = partial(outcome.surfaces[0], pairs, scaled[index], others)
+            slopes.append(pd.Series({i: own.on(without_languages(pairs, i)).slope for i in involved(pairs)}))
+            rows[name] = _coefficient(own, alone[index]) | {
+                "lowest": slopes[-1].min(),
+                "highest": slopes[-1].max(),
+            }
+            if relation := relations(scaled[index], [outcome], settings, others)[0]:
+                rows[name] |= {"p_permutation": relation.p, "smallest_p": relation.whole.test.smallest_p}
+            else:
+                rows[name]["note"] = "the other predictors leave nothing to explain"
         for language in involved(pairs):
-            if errors := held_out_errors(scaled, outcome, pairs, language):
+            coefficients = np.array([without[language] for without in slopes])
+            if errors := held_out_errors(scaled, alone, coefficients, outcome.scores, language):
                 predicted.append({"left_out": languages[language]} | errors)
     table = pd.DataFrame(
         [rows[name] | {"measure": name, "metric": metric} for name in wanted], columns=COLUMNS
@@ -61,7 +70,7 @@ def regress(
 
 
 def _usable(
-    wanted: list[str], available: dict[str, Floats], outcome: Floats
+    wanted: list[str], available: dict[str, Floats], outcome: Outcome
 ) -> tuple[dict[str, Floats], dict[str, str]]:
     """The predictors that can stand together, taken in order; and why each other cannot."""
     kept: dict[str, Floats] = {}
@@ -70,83 +79,59 @@ def _usable(
         if name not in available:
             left_out[name] = "the study has no such measure"
             continue
-        pairs = known_pairs(outcome, available[name], *kept.values())
-        y = (ranked(outcome, pairs) if np.isinf(outcome).any() else outcome)[pairs]
-        effects, full = effects_basis(pairs), effects_basis(pairs, available[name], *kept.values())
-        if np.isnan(partial_correlation(effects, available[name][pairs], y)):
-            left_out[name] = why_untestable(pairs, available[name][pairs], y)
-        elif full.shape[1] <= effects.shape[1] + len(kept) or full.shape[1] >= len(y):
-            left_out[name] = "these directions cannot tell it from the predictors before it"
+        pairs = known_pairs(outcome.scores, available[name], *kept.values())
+        if not pairs.any() or not partial(outcome.surfaces[0], pairs, available[name]).line.exists:
+            left_out[name] = why_untestable(pairs, available[name][pairs], outcome.scores[pairs])
+            continue
+        together = kept | {name: available[name]}
+        lines = [
+            partial(
+                outcome.surfaces[0], pairs, x, [other for other in together.values() if other is not x]
+            ).line
+            for x in together.values()
+        ]
+        if all(line.xx and line.freedom > 0 for line in lines):
+            kept = together
         else:
-            kept[name] = available[name]
+            left_out[name] = "these directions cannot tell it from the predictors before it"
     return kept, left_out
 
 
-def _coefficients(
-    predictors: list[Floats], outcome: Floats, pairs: Mask, settings: Analysis
-) -> list[dict[str, Any]]:
-    effects, y = effects_basis(pairs), outcome[pairs]
-    fit = OLS(y, np.column_stack([*(x[pairs] for x in predictors), effects])).fit()
-    explained = 1 - fit.ssr / np.sum(remove(effects, y) ** 2)
-    refits = [slopes(predictors, outcome, without_language(pairs, i)) for i in involved(pairs)]
-    without = pd.DataFrame(refits)
-    rows = []
-    for index, x in enumerate(predictors):
-        others = effects_basis(pairs, *predictors[:index], *predictors[index + 1 :])
-        # Double semi-partialling (Dekker et al., 2007): only what is this predictor's own is relabelled.
-        own = np.full_like(x, np.nan)
-        own[pairs] = remove(others, x[pairs])
-        row = {
-            "n": len(y),
-            "coefficient": fit.params[index],
-            "lowest": without[index].min(),
-            "highest": without[index].max(),
-            "se_naive": fit.bse[index],
-            "p_naive": fit.pvalues[index],
-            "vif": np.sum(remove(effects, x[pairs]) ** 2) / np.sum(own[pairs] ** 2),
-            "partial_r2": explained,
-        }
-        if remove(others, y).any():
-            (test,) = permutation_tests(own, y[None], pairs, [others], settings.permutations, settings.seed)
-            row |= {"p_permutation": test.p[0], "smallest_p": test.smallest_p}
-        else:
-            row |= {"p_naive": np.nan, "note": "the other predictors leave nothing to explain"}
-        rows.append(row)
-    return rows
-
-
-def slopes(predictors: list[Floats], outcome: Floats, pairs: Mask) -> Floats:
-    """The coefficients beside source and target effects; NaN where these pairs cannot give them."""
-    effects = effects_basis(pairs)
-    if effects_basis(pairs, *predictors).shape[1] < effects.shape[1] + len(predictors):
-        return np.full(len(predictors), np.nan)
-    columns = np.column_stack([remove(effects, x[pairs]) for x in predictors])
-    return np.asarray(np.linalg.lstsq(columns, outcome[pairs])[0], float)
+def _coefficient(own: Partial, alone: Partial) -> dict[str, Any]:
+    """`own` has the other predictors held fixed, and `alone` has not."""
+    line = own.line
+    return {
+        "n": len(own.x),
+        "coefficient": line.slope,
+        "se_naive": line.error,
+        "p_naive": naive_p(line.r, line.freedom + 2),
+        "vif": alone.line.xx / line.xx,
+        "partial_r2": 1 - (line.yy - line.slope * line.xy) / alone.line.yy,
+    }
 
 
 def held_out_errors(
-    predictors: list[Floats], outcome: Floats, pairs: Mask, language: int
+    predictors: list[Floats], alone: list[Partial], coefficients: Floats, scores: Floats, language: int
 ) -> dict[str, float]:
-    """Errors on one language's directions of a fit to all others, with and without the predictors.
+    """Errors on one language's directions, with and without the `coefficients` that all others give.
 
-    The unseen language counts as an average source and target. Centred errors leave out its level on each
-    side, which shows whether the predictors find its easier and harder partners.
+    The unseen language counts as an average source and target. Centred errors give it its own levels on the
+    surface, which shows whether the predictors find its easier and harder partners.
     """
-    train = without_language(pairs, language)
+    pairs, noise = alone[0].pairs, alone[0].noise
+    train = without_languages(pairs, language)
     is_it = np.arange(len(pairs)) == language
-    test = pairs & ~train & np.outer(train.any(axis=1) | is_it, train.any(axis=0) | is_it)
-    coefficients = slopes(predictors, outcome, train)
+    test: Mask = pairs & ~train & np.outer(train.any(axis=1) | is_it, train.any(axis=0) | is_it)
     if not test.any() or np.isnan(coefficients).any():
         return {}
-    from_it = np.nonzero(test)[0] == language
     errors: dict[str, float] = {"n": int(test.sum())}
-    for suffix, explained in ("", np.tensordot(coefficients, predictors, 1)), ("_baseline", 0):
-        rest = outcome - explained
+    for suffix, weights in ("", coefficients), ("_baseline", coefficients * 0):
+        rest = scores - np.tensordot(weights, predictors, 1)
         as_source, as_target = fit_effects(rest, train)
         as_source[language] = as_source[train.any(axis=1)].mean()
         as_target[language] = as_target[train.any(axis=0)].mean()
-        missed = pd.Series((rest - as_source[:, None] - as_target)[test])
-        centred = missed - missed.groupby(from_it).transform("mean")
-        errors[f"rmse{suffix}"] = np.sqrt((missed**2).mean())
-        errors[f"rmse_centred{suffix}"] = np.sqrt((centred**2).mean())
+        missed = (rest - as_source[:, None] - as_target)[test]
+        centred = (noise * (alone[0].y - weights @ [one.x for one in alone]))[test[pairs]]
+        errors[f"rmse{suffix}"] = np.sqrt(np.mean(missed**2))
+        errors[f"rmse_centred{suffix}"] = np.sqrt(np.mean(centred**2))
     return errors

@@ -1,14 +1,15 @@
 """Other views of the primary system: within a target, without a language, and beside copying."""
 
-from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from mtdifficulty.analysis.correlations import correlate_values
+from mtdifficulty.analysis.correlations import adjusted_columns, correlate_values, outcome_of, predictor_for
 from mtdifficulty.analysis.effects import (
     Floats,
     Mask,
+    as_matrix,
     effect_columns,
     effects_basis,
     involved,
@@ -20,11 +21,15 @@ from mtdifficulty.analysis.effects import (
     ranked,
     remove,
     span,
-    without_language,
+    without_languages,
 )
+from mtdifficulty.analysis.leading_test import fit_outcome, relations
 from mtdifficulty.analysis.outcomes import DIAGNOSTICS, DIRECTION, EPOCHS, Primary
+from mtdifficulty.analysis.surface import fit_surface
 from mtdifficulty.config.measures import Analysis
 from mtdifficulty.config.study import COPY
+
+COPY_HELD_FIXED = "copy_held_fixed"
 
 
 def comparable(predictor: Floats, outcome: Floats, pairs: Mask, metric: str) -> tuple[Floats, Floats]:
@@ -34,23 +39,13 @@ def comparable(predictor: Floats, outcome: Floats, pairs: Mask, metric: str) -> 
     return predictor[pairs], outcome[pairs]
 
 
-def _combinations(
-    values: pd.DataFrame, similarity: pd.DataFrame
-) -> Iterator[tuple[str, str, Floats, Floats]]:
-    languages = languages_in(values)
-    predictors = matrices(similarity, "measure", languages)
-    for metric, outcome in matrices(values, "metric", languages).items():
-        for measure, predictor in predictors.items():
-            yield measure, metric, predictor, outcome
-
-
 def within_target(values: pd.DataFrame, similarity: pd.DataFrame) -> pd.DataFrame:
     """The correlation over the sources of each target, whose references are the same."""
     languages = languages_in(values)
+    outcomes = matrices(values[~values["metric"].isin(DIAGNOSTICS)], "metric", languages)
+    predictors = matrices(similarity, "measure", languages)
     rows = []
-    for measure, metric, predictor, outcome in _combinations(
-        values[~values["metric"].isin(DIAGNOSTICS)], similarity
-    ):
+    for (metric, outcome), (measure, predictor) in product(outcomes.items(), predictors.items()):
         for target in values["target"].unique():
             pairs = known_pairs(predictor, outcome) & (np.array(languages) == target)
             r = partial_correlation(mean_basis(pairs), *comparable(predictor, outcome, pairs, metric))
@@ -60,15 +55,18 @@ def within_target(values: pd.DataFrame, similarity: pd.DataFrame) -> pd.DataFram
 
 
 def leave_one_out(values: pd.DataFrame, similarity: pd.DataFrame) -> pd.DataFrame:
-    """The pooled and the adjusted correlation without every direction from or into one language."""
-    languages = languages_in(values)
+    """One metric's pooled and adjusted correlation without every direction from or into one language."""
+    languages, metric = languages_in(values), values["metric"].iloc[0]
+    scores = as_matrix(values, languages)
+    outcome = outcome_of(scores, metric == EPOCHS)
     rows = []
-    for measure, metric, predictor, outcome in _combinations(values, similarity):
-        known = known_pairs(predictor, outcome)
+    for measure, predictor in matrices(similarity, "measure", languages).items():
+        known = known_pairs(predictor, scores)
+        fitted = outcome.partials(predictor_for(outcome, predictor, metric == EPOCHS))
         for language in involved(known):
-            pairs = without_language(known, language)
-            x, y = comparable(predictor, outcome, pairs, metric)
-            r, adjusted = (partial_correlation(basis(pairs), x, y) for basis in (mean_basis, effects_basis))
+            pairs = without_languages(known, language)
+            r = partial_correlation(mean_basis(pairs), *comparable(predictor, scores, pairs, metric))
+            adjusted = fitted[0].on(pairs).r if fitted else np.nan
             note = "too few directions are left, or they do not vary" if np.isnan(adjusted) else None
             rows.append((measure, metric, languages[language], pairs.sum(), r, adjusted, note))
     return pd.DataFrame(rows, columns=["measure", "metric", "left_out", "n", "r", "r_adjusted", "note"])
@@ -77,28 +75,55 @@ def leave_one_out(values: pd.DataFrame, similarity: pd.DataFrame) -> pd.DataFram
 def copy_correlations(
     values: pd.DataFrame, similarity: pd.DataFrame, primary: Primary, settings: Analysis
 ) -> pd.DataFrame:
-    """The correlations of copying the source, and of the system's gain over it."""
-    own = primary.rows(values)
+    """The correlations of copying the source, of the gain over it, and of the score with it held fixed.
+
+    They cover the directions in which the system was scored on the test set that was copied.
+    """
     copied = values[(values["system"] == COPY) & (values["metric"] == primary.metric)]
-    both = own.merge(copied[[*DIRECTION, "value"]], on=DIRECTION, suffixes=("", "_copy"))
+    keys = [*DIRECTION, "test_set"]
+    both = primary.rows(values).merge(copied[[*keys, "value"]].dropna(), on=keys, suffixes=("", "_copy"))
     outcomes = [
         both.assign(system=COPY, value=both["value_copy"]),
         both.assign(system="gain", value=both["value"] - both["value_copy"]),
     ]
     table = correlate_values(pd.concat(outcomes), similarity, settings)
+    if len(both):
+        table = pd.concat([table, _with_copy_held_fixed(both, similarity, settings)])
     return table.rename(columns={"system": "outcome"}).drop(columns=["beam", "p_holm", "verdict"])
 
 
+def _with_copy_held_fixed(both: pd.DataFrame, similarity: pd.DataFrame, settings: Analysis) -> pd.DataFrame:
+    languages = languages_in(both)
+    outcome = fit_outcome(as_matrix(both, languages))
+    copy = as_matrix(both.assign(value=both["value_copy"]), languages)
+    rows = []
+    for measure, predictor in matrices(similarity, "measure", languages).items():
+        pairs = known_pairs(predictor, outcome.scores, copy)
+        row = {"measure": measure, "n": pairs.sum(), "languages": len(involved(pairs))}
+        if relation := relations(predictor, [outcome], settings, [copy])[0]:
+            rows.append(row | adjusted_columns(relation, languages, settings.alpha))
+        else:
+            rows.append(row | {"note": "these directions cannot tell the measure from the copy score"})
+    return pd.DataFrame(rows).assign(
+        system=COPY_HELD_FIXED, metric=both["metric"].iloc[0], role="exploratory"
+    )
+
+
 def variance_shares(values: pd.DataFrame) -> pd.DataFrame:
-    """Sequential shares of each metric's sum of squares: target, then source, then the pair itself."""
+    """Sequential shares of each metric's sum of squares: the target, the source's level, and the pair itself.
+
+    The source's share is all that the surface adds to the target, however the two levels combine.
+    """
     languages = languages_in(values)
     rows: list[tuple[object, ...]] = []
-    for metric, outcome in matrices(values[~values["metric"].isin(DIAGNOSTICS)], "metric", languages).items():
-        pairs = known_pairs(outcome)
-        y, _ = comparable(outcome, outcome, pairs, metric)
+    for metric, scores in matrices(values[~values["metric"].isin(DIAGNOSTICS)], "metric", languages).items():
+        pairs = known_pairs(scores)
+        scores = ranked(scores, pairs) if metric == EPOCHS else scores
         bases = mean_basis(pairs), span(effect_columns(pairs)[:, len(pairs) :]), effects_basis(pairs)
-        total, in_target, in_pair = (np.sum(remove(basis, y) ** 2) for basis in bases)
-        if total and len(y) - bases[-1].shape[1] >= 2:
+        total, in_target, in_pair = (np.sum(remove(basis, scores[pairs]) ** 2) for basis in bases)
+        if total and pairs.sum() - bases[-1].shape[1] >= 2:
+            surface = fit_surface(scores)
+            in_pair = min(in_pair, np.sum(remove(span(surface.slopes), surface.residual) ** 2))
             rows.append((metric, 1 - in_target / total, (in_target - in_pair) / total, in_pair / total, None))
         else:
             rows.append((metric, np.nan, np.nan, np.nan, "too few directions, or all score the same"))

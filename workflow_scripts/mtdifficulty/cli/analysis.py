@@ -1,5 +1,6 @@
 """Statistics on scores and predictors."""
 
+from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,12 @@ if TYPE_CHECKING:
 _settings = click.option("--settings", type=Settings("measures.Analysis"), required=True)
 
 
+def _family(code: str) -> str:
+    from mtdifficulty.predictors.genealogy import family_and_genus
+
+    return family_and_genus(code)[0]
+
+
 @click.command()
 @click.argument("scores", type=INPUT_FILE)
 @click.argument("similarity", type=INPUT_FILE)
@@ -27,10 +34,10 @@ _settings = click.option("--settings", type=Settings("measures.Analysis"), requi
     help="The level of the verdicts, as analysis.alpha.",
 )
 @click.option(
-    "--permutations", type=click.IntRange(100), help="The most relabellings, as analysis.permutations."
+    "--permutations", type=click.IntRange(100), help="The most permutations, as analysis.permutations."
 )
 @click.option(
-    "--seed", type=click.IntRange(0, 2**31 - 1), help="For sampling relabellings, as analysis.seed."
+    "--seed", type=click.IntRange(0, 2**31 - 1), help="For sampling permutations, as analysis.seed."
 )
 def correlate(scores: Path, similarity: Path, **given: object) -> None:
     """Correlate scores with language similarity, and print correlations.csv.
@@ -43,15 +50,17 @@ def correlate(scores: Path, similarity: Path, **given: object) -> None:
     from mtdifficulty.config import read_config
     from mtdifficulty.config.measures import Analysis
     from mtdifficulty.pair_tables import read_pair_table
+    from mtdifficulty.predictors.own_tables import read_own_tables
 
     named = {key: value for key, value in given.items() if value is not None}
     settings = Analysis.model_validate(read_config(WORKFLOW / "config.yaml")["analysis"] | named)
     values = read_pair_table(scores, "metric")
-    measures = read_pair_table(similarity, "measure", languages_in(values))
-    table = correlations.correlate(values, measures, choose_primary(values, settings), settings)
+    primary = choose_primary(values, settings)
+    measures = read_own_tables([similarity], list(permutations(languages_in(values), 2)))
+    table = correlations.correlate(values, measures, primary, settings, _family)
     if not table["n"].any():
         raise UserError(f"No direction has a value in both {scores} and {similarity}.")
-    if absent := sorted({*languages_in(values)} - {*languages_in(measures)}):
+    if absent := sorted({*languages_in(values)} - {*languages_in(measures.dropna(subset="value"))}):
         click.echo(f"{similarity} lacks {', '.join(absent)}, whose scores are left out.", err=True)
     print_table(table)
 
@@ -61,7 +70,6 @@ def correlate(scores: Path, similarity: Path, **given: object) -> None:
 @click.option("--similarity", type=INPUT_FILE, required=True)
 @click.option("--systems", default="", help="In order of preference, with spaces between.")
 @click.option("--metrics", default="", help="Likewise.")
-@click.option("--imported", default="", help="The systems whose scores may be from another test set.")
 @click.option("--beam", type=int, required=True, help="The preferred one.")
 @_settings
 @tables_option
@@ -70,7 +78,6 @@ def relate_to_similarity(
     similarity: Path,
     systems: str,
     metrics: str,
-    imported: str,
     beam: int,
     settings: "Analysis",
     tables: Path,
@@ -82,19 +89,16 @@ def relate_to_similarity(
 
     from mtdifficulty.analysis import correlations, regression, robustness
     from mtdifficulty.analysis.outcomes import choose_primary, over_seeds
-    from mtdifficulty.config.study import COPY
     from mtdifficulty.files import read_result
 
     all_scores, measures = read_result(scores), read_result(similarity)
     primary = choose_primary(all_scores, settings, systems.split(), [beam], metrics.split())
     values = over_seeds(all_scores)
-    if primary.system in imported.split():
-        values = values[values["system"] != COPY]
     coefficients, held_out = regression.regress(primary.rows(values), measures, settings)
     write_tables(
         tables,
         primary=pd.DataFrame([asdict(primary)]),
-        correlations=correlations.correlate(all_scores, measures, primary, settings),
+        correlations=correlations.correlate(all_scores, measures, primary, settings, _family),
         within_target=robustness.within_target(primary.run_rows(values), measures),
         leave_one_out=robustness.leave_one_out(primary.rows(values), measures),
         copy_correlations=robustness.copy_correlations(values, measures, primary, settings),

@@ -1,19 +1,34 @@
 """Which measures go with easier translation? The second question of Ploeger et al."""
 
-from typing import get_args
+from typing import Any, get_args
 
+import numpy as np
 import pandas as pd
 
-from mtdifficulty.analysis.correlations import NOT_SHOWN, RELATED, TOO_COARSE, TOO_FEW, UNTESTABLE
+from mtdifficulty.analysis.robustness import COPY_HELD_FIXED
+from mtdifficulty.analysis.verdicts import (
+    LEAST_FAMILIES,
+    NOT_SHOWN,
+    PAIR_JOINT,
+    RELATED,
+    TOO_COARSE,
+    TOO_FEW,
+    TOO_FEW_FAMILIES,
+    UNTESTABLE,
+)
 from mtdifficulty.config.measures import Measure
 from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import (
+    digits_for,
     label,
+    language_name,
     listed,
     measure_name,
     number,
     p_clause,
 )
+
+_MOST_NAMED = 4
 
 
 def answer(results: Results) -> list[str]:
@@ -23,63 +38,159 @@ def answer(results: Results) -> list[str]:
     family = family.sort_values("r_adjusted", key=abs, ascending=False)
     by_verdict = dict(list(family.groupby("verdict")))
     said = []
-    if RELATED in by_verdict:
-        said += _related(results, by_verdict[RELATED], family["p_holm"].count())
+    if (related := by_verdict.get(RELATED)) is not None:
+        said += _among_these_languages(results, related, family["p_holm"].count())
+        said += [
+            *_across_families(related),
+            *_beside_copying(results, related),
+            *_beside_xmi(results, related),
+        ]
+        said.append("These are associations, and do not show a cause.")
     if NOT_SHOWN in by_verdict:
-        lead = "There is" if said else "With source and target effects removed, there is"
-        names = listed(map(measure_name, by_verdict[NOT_SHOWN]["measure"]))
+        lead = "There is" if said else "With each language's own difficulty removed, there is"
+        names = _names(by_verdict[NOT_SHOWN])
         said.append(f"{lead} no clear evidence for {names}. That does not show that there is no relation.")
-        if len(near := by_verdict[NOT_SHOWN].loc[lambda t: t["p_adjusted"] <= results.study.analysis.alpha]):
-            said.append(
-                f"Of those, {listed(map(measure_name, near['measure']))} would pass without the correction."
-            )
+        tests = by_verdict[NOT_SHOWN][["p_adjusted", "p_without_outlier"]].max(axis=1)
+        if len(near := by_verdict[NOT_SHOWN][tests <= results.study.analysis.alpha]):
+            said.append(f"Of those, {_names(near)} would pass without the correction for several measures.")
+    said += _dependence(family.dropna(subset="depends_on"))
     for verdict, remedy in (TOO_FEW, ""), (TOO_COARSE, "; raise analysis.permutations"):
         if verdict in by_verdict:
-            measures = by_verdict[verdict]["measure"]
             about = (
-                ""
-                if set(by_verdict) <= {verdict, UNTESTABLE}
-                else f" about {listed(map(measure_name, measures))}"
+                "" if set(by_verdict) <= {verdict, UNTESTABLE} else f" about {_names(by_verdict[verdict])}"
             )
             said.append(
                 f"There are {verdict}{about}: not even a perfect relation could pass the test{remedy}."
             )
     for note, rows in by_verdict.get(UNTESTABLE, family[:0]).groupby("note", sort=False):
-        which = "any measure" if len(rows) == len(family) else listed(map(measure_name, rows["measure"]))
+        which = "any measure" if len(rows) == len(family) else _names(rows)
         said.append(f"No test is possible for {which}: {note}.")
     return said
 
 
-def _related(results: Results, related: pd.DataFrame, tested: int) -> list[str]:
+def _names(rows: pd.DataFrame) -> str:
+    return listed(map(measure_name, rows["measure"]))
+
+
+def _among_these_languages(results: Results, related: pd.DataFrame, tested: int) -> list[str]:
     metric = results.primary.metric
     rising = related["r_adjusted"] > 0
     ways = {"higher": ("better", "worse"), "lower": ("worse", "better"), None: ("higher", "lower")}
     up, down = ways[results.easier(metric)]
     # A user's own measure may as well be a distance.
     ours = related["measure"].isin(get_args(Measure))
-    correction = f", and correcting for {tested} measures" if tested > 1 else ""
-    said: list[str] = []
-    for rows, pairs, way in (
-        (related[ours & rising], "more similar pairs", up),
-        (related[ours & ~rising], "more similar pairs", down),
-        (related[~ours & rising], "pairs with a higher value", up),
-        (related[~ours & ~rising], "pairs with a higher value", down),
-    ):
-        if len(rows):
-            each = (
-                f"{measure_name(r.measure)} (r = {number(r.r_adjusted)}, {p_clause(r.p_holm)})"
-                for r in records(rows)
-            )
-            lead = (
-                pairs.capitalize() if said else f"With source and target effects removed{correction}, {pairs}"
-            )
-            said.append(f"{lead} have {way} {label(metric)}. That holds for {listed(each)}.")
-    strongest = related["measure"].iloc[0]
-    without = results["leave_one_out"].loc[lambda t: t["measure"] == strongest, "r_adjusted"].dropna()
-    if len(without):
-        span = f"{number(without.min())} to {number(without.max())}"
-        said.append(f"Leaving out any one language, the r of {measure_name(strongest)} runs from {span}.")
-    gain = results["copy_correlations"].query("outcome == 'gain'").dropna(subset="r_adjusted")
-    for row in records(gain[gain["measure"] == strongest]):
-        said.append(f"For the gain over copying the source, its r is {number(row.r_adjusted)}.")
-    return [*said, "This is association among the study's languages, and does not show a cause."]
+    digits = max(digits_for(related["slope"]) - 1, 1)
+
+    def size(row: Any) -> str:
+        slope = number(row.slope, digits, signed=True)
+        if pd.notna(row.slope_low):
+            slope += f", from {number(row.slope_low, digits)} to {number(row.slope_high, digits)}"
+        return f"{measure_name(row.measure)} ({slope}; r = {number(row.r_adjusted)}, {p_clause(row.p_holm)})"
+
+    said = [
+        f"Among these languages, {pairs} have {way} {label(metric)}. That holds for "
+        f"{listed(map(size, records(rows)))}."
+        for rows, pairs, way in (
+            (related[ours & rising], "more similar pairs", up),
+            (related[ours & ~rising], "more similar pairs", down),
+            (related[~ours & rising], "pairs with a higher value", up),
+            (related[~ours & ~rising], "pairs with a higher value", down),
+        )
+        if len(rows)
+    ]
+    unit = "ranks" if related["method"].iloc[0] == "spearman" else "points"
+    correction = f", and p is corrected for {tested} measures" if tested > 1 else ""
+    return [
+        *said,
+        f"The first figure is {unit} of {label(metric)} per standard deviation of the measure, with its "
+        f"{results.confidence} interval. Each language's own difficulty is removed first{correction}.",
+    ]
+
+
+def _across_families(related: pd.DataFrame) -> list[str]:
+    said = []
+    by_verdict = dict(list(related.groupby("across_families")))
+    if (rows := by_verdict.get(RELATED)) is not None:
+        said.append(f"Across families, the relation holds too for {_names(rows)} ({_families(rows)}).")
+    if (rows := by_verdict.get(NOT_SHOWN)) is not None:
+        said.append(
+            f"Across families, there is no clear evidence for {_names(rows)} ({_families(rows)}): the "
+            "relation may be particular to a few families or branches."
+        )
+    if (rows := by_verdict.get(TOO_FEW_FAMILIES)) is not None:
+        about = f" about {_names(rows)}" if said else ""
+        why = f"the test needs {LEAST_FAMILIES}"
+        if rows["families"].max() >= LEAST_FAMILIES:
+            why += ", and a measure that still varies without any one of them"
+        said.append(f"Across families, there are too few to tell{about} ({_families(rows)}; {why}).")
+    return said
+
+
+def _families(rows: pd.DataFrame) -> str:
+    counts = sorted({int(rows["families"].min()), int(rows["families"].max())})
+    return "1 family" if counts == [1] else f"{' to '.join(map(str, counts))} families"
+
+
+def _agreeing(results: Results, related: pd.DataFrame, other: pd.DataFrame, sign: int) -> list[pd.DataFrame]:
+    """The rows of `other` that pass their own test with the sign of `related`, and those that do not."""
+    rows = related[["measure", "r_adjusted"]].merge(other.dropna(subset="p_adjusted"), on="measure")
+    same = np.sign(rows["r_adjusted_x"]) * sign == np.sign(rows["r_adjusted_y"])
+    agrees = same & (rows[["p_adjusted", "p_without_outlier"]].max(axis=1) <= results.study.analysis.alpha)
+    rows = rows.assign(r_adjusted=rows["r_adjusted_y"])
+    return [rows[agrees], rows[~agrees]]
+
+
+def _with_r(rows: pd.DataFrame) -> str:
+    return listed(f"{measure_name(row.measure)} (r = {number(row.r_adjusted)})" for row in records(rows))
+
+
+def _beside_copying(results: Results, related: pd.DataFrame) -> list[str]:
+    remains, goes = _agreeing(
+        results, related, results.where("copy_correlations", outcome=COPY_HELD_FIXED), 1
+    )
+    parts = [f"the relation remains for {_with_r(remains)}"] if len(remains) else []
+    if len(goes):
+        parts.append(f"there is no clear evidence for {_with_r(goes)}, so shared spelling may account for it")
+    return [f"With the score of copying the source held fixed, {'; '.join(parts)}."] if parts else []
+
+
+def _beside_xmi(results: Results, related: pd.DataFrame) -> list[str]:
+    easier = results.easier(results.primary.metric)
+    if results.primary.metric == "xmi" or not easier:
+        return []
+    agrees, rest = _agreeing(
+        results, related, results.of("correlations", "xmi"), 1 if easier == "higher" else -1
+    )
+    parts = [f"agrees for {_with_r(agrees)}"] if len(agrees) else []
+    if len(rest):
+        parts.append(f"does not confirm {_with_r(rest)}")
+    return [f"XMI, which does not depend on decoding, {', and '.join(parts)}."] if parts else []
+
+
+def _dependence(family: pd.DataFrame) -> list[str]:
+    """Measures that depend on the same languages and pairs share a sentence."""
+    measures: dict[tuple[bool, str], list[str]] = {}
+    for row in records(family):
+        key = row.verdict == RELATED, _without(row.depends_on.split(), row.languages)
+        measures.setdefault(key, []).append(measure_name(row.measure))
+    return [
+        f"The verdict on {listed(names)} depends on {without}: "
+        + (
+            "without it, the test would fail."
+            if related
+            else "the result differs without it, so no relation is claimed."
+        )
+        for (related, without), names in sorted(measures.items(), key=lambda item: not item[0][0])
+    ]
+
+
+def _without(names: list[str], languages: int) -> str:
+    pairs = [name.split(PAIR_JOINT) for name in names if PAIR_JOINT in name]
+    # A language takes its pairs with it, so naming it too would add nothing.
+    single = [name for name in names if PAIR_JOINT not in name and not any(name in pair for pair in pairs)]
+    parts = [f"the pair {'–'.join(map(language_name, pair))}" for pair in pairs]
+    if len(single) > _MOST_NAMED:
+        parts.append(f"{len(single)} of the {languages} languages ({listed(map(language_name, single), 6)})")
+    else:
+        parts += map(language_name, single)
+    return f"each of {listed(parts)}" if len(pairs) + len(single) > 1 else parts[0]

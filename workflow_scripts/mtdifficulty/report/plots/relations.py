@@ -1,60 +1,67 @@
 """Similarity against difficulty: scatter plots with bands, and all correlations at a glance."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mtdifficulty.analysis.bands import trend
-from mtdifficulty.analysis.correlations import RELATED
-from mtdifficulty.analysis.effects import Floats, known_pairs, ranked
-from mtdifficulty.analysis.outcomes import EPOCHS
+from mtdifficulty.analysis.effects import Floats, Mask
+from mtdifficulty.analysis.verdicts import RELATED
 from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, language_legend, look, panels
 from mtdifficulty.report.wording import number, title
 
 
-def scatter(
-    predictors: Mapping[str, Floats],
-    outcome: Floats,
-    metric: str,
-    languages: Sequence[str],
-    adjusted: bool,
-    alpha: float,
-) -> Figure:
-    """A panel a measure and a point a direction, in its target's colour."""
-    across, aspect = (4, 1.15) if len(predictors) % 3 else (3, 0.9)
-    figure, axes = panels(len(predictors), across, aspect, sharey=True)
-    heights = []
-    for panel, (measure, predictor) in zip(axes, predictors.items(), strict=True):
-        pairs = known_pairs(predictor, outcome)
-        x, y = (ranked(values, pairs) if metric == EPOCHS else values for values in (predictor, outcome))
-        fit = trend(x, y, pairs, adjusted, alpha)
-        targets = np.nonzero(pairs)[1]
+@dataclass(frozen=True)
+class Cloud:
+    """One measure's panel. `x` and `y` have a value for each of `pairs`."""
+
+    pairs: Mask
+    x: Floats
+    y: Floats
+    r: float
+    slope: float
+    intercept: float = 0
+    verdict: str = ""
+    band: tuple[float, float] = (np.nan, np.nan)  # the slopes of its edges
+    ringed: Mask | None = None  # among `pairs`
+
+
+def scatter(clouds: Mapping[str, Cloud], x_label: str, y_label: str, languages: Sequence[str]) -> Figure:
+    """A panel per measure and a point per direction, in its target's colour."""
+    across, aspect = (4, 1.25) if len(clouds) % 3 else (3, 0.95)
+    figure, axes = panels(len(clouds), across, aspect, sharey=True)
+    heights, drawn = [], set()
+    for panel, (measure, cloud) in zip(axes, clouds.items(), strict=True):
+        x, y, targets = cloud.x, cloud.y, np.nonzero(cloud.pairs)[1]
         size = float(np.clip(24 / len(targets) ** 0.5, 1.6, 4))
         for target in np.unique(targets):
             style = look(languages, languages[target], linestyle="", markersize=size, markeredgewidth=0)
-            panel.plot(fit.x[targets == target], fit.y[targets == target], alpha=0.85, **style)
-        panel.plot(fit.grid, fit.line, color=INK, linewidth=0.9)
-        panel.fill_between(
-            fit.grid, fit.line - fit.margin, fit.line + fit.margin, color="#e6e6e6", lw=0, zorder=0
-        )
-        heights += [fit.y.min(), fit.y.max()]
-        panel.set_title(f"{title(measure)}\nr = {number(np.corrcoef(fit.x, fit.y)[0, 1])}, n = {len(fit.x)}")
+            panel.plot(x[targets == target], y[targets == target], alpha=0.85, **style)
+            drawn.add(languages[target])
+        if cloud.ringed is not None:
+            panel.plot(x[cloud.ringed], y[cloud.ringed], "o", mfc="none", color=INK, markersize=7, mew=0.6)
+        ends = np.linspace(x.min(), x.max(), 101)
+        panel.plot(ends, cloud.intercept + cloud.slope * ends, color=INK, linewidth=0.9)
+        if not np.isnan(cloud.band).any():
+            panel.axhline(0, color=MUTED, linewidth=0.6, linestyle="--")
+            panel.fill_between(ends, *np.outer(cloud.band, ends), color="#e0e0e0", lw=0, zorder=0)
+        heights += [y.min(), y.max()]
+        figures = f"r = {number(cloud.r)}, n = {len(x):,}"
+        if cloud.verdict:
+            figures = f"{figures}\n{cloud.verdict}"
+        panel.set_title(f"{title(measure)}\n{figures}")
     room = 0.12 * np.ptp(heights)  # the points set the scale, since a wide band would shrink them to nothing
     axes[0].set_ylim(min(heights) - room, max(heights) + room)
-    suffix = (", ranked" if metric == EPOCHS else "") + (", language effects removed" if adjusted else "")
-    figure.supxlabel(f"Similarity{suffix}")
-    figure.supylabel(
-        title(metric) + (suffix.replace(", l", ",\nl") if len(axes) <= 4 else suffix), ma="center"
-    )
-    drawn = [languages[target] for target in np.unique(np.nonzero(known_pairs(outcome))[1])]
-    language_legend(figure, languages, drawn, "Target", lines=False)
+    figure.supxlabel(x_label)
+    figure.supylabel(y_label, ma="center")
+    language_legend(figure, languages, [code for code in languages if code in drawn], "Target", lines=False)
     return figure
 
 
 def overview(correlations: pd.DataFrame, left_out: pd.DataFrame, metric: str) -> Figure:
-    """A row a measure: its adjusted r, the same without each language, and the pooled r."""
+    """A row per measure: its adjusted r, the same without each language, and the pooled r."""
     figure = Figure((5.4, 1.25 + 0.26 * len(correlations)), layout="constrained")
     panel = figure.subplots()
     rows = pd.Series(range(len(correlations)), index=correlations["measure"])

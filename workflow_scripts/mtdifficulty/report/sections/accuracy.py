@@ -35,7 +35,7 @@ def section(results: Results) -> Section:
         if row["metric"] == first:
             blocks.append(
                 f"Of the variation in {label(first)}, {percent(row['target_share'])} goes with the target "
-                f"and a further {percent(row['source_share'])} with the source. The other "
+                f"and a further {percent(row['source_share'])} with the source's own level. The other "
                 f"{percent(row['pair_share'])} belongs to the particular pair, or is noise: that is the "
                 "part that similarity is asked to explain."
             )

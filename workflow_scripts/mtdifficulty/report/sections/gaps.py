@@ -71,11 +71,6 @@ def _training(results: Results) -> Iterator[str]:
                 f"Over-long training pairs of {system} were dropped in {_directions(dropped)}, at most "
                 f"{most} in each"
             )
-        if improving := (models["best_epoch"] >= models["epochs"]).sum():
-            yield (
-                f"In {improving} of {count(len(models), 'model')} of {system} the last epoch was the best, "
-                "so longer training might have changed the scores"
-            )
 
 
 def _predictors(results: Results) -> Iterator[str]:

@@ -113,10 +113,15 @@ def _statistics(results: Results) -> str:
             if most["exact"]
             else f"a seeded sample of {most['relabellings'] - 1:,}"
         )
+        levels = "are added"
+        if most["surface"] == "curve":
+            levels = "are combined by a fitted power mean between a floor and a ceiling, with weights for the noise"
         said += (
-            " Source and target effects are removed from score and measure by least squares. The two-sided "
-            f"p comes from {which} relabellings of the measure's languages (fewer for a measure that lacks "
-            "some), with the effects removed again after each."
+            f" Each language has a level as source and one as target, which {levels}. What they predict is "
+            f"removed from score and measure by least squares. The two-sided p comes from {which} "
+            "permutations of the measure's languages (fewer for a measure that lacks some), with the levels "
+            "removed again after each. A relation must also hold without the most outlying pair, if there "
+            "is one. Across families, the slope is tested by a jackknife over language families."
         )
     if results.of("intervals")["sentence_low"].notna().any():
         said += (

@@ -4,16 +4,27 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from mtdifficulty.analysis.correlations import RELATED
-from mtdifficulty.analysis.effects import as_matrix, matrices
+from mtdifficulty.analysis.correlations import outcome_of, predictor_for
+from mtdifficulty.analysis.effects import Floats, as_matrix, directions_of, known_pairs, matrices
 from mtdifficulty.analysis.outcomes import EPOCHS, RUN
+from mtdifficulty.analysis.robustness import comparable
+from mtdifficulty.analysis.verdicts import RELATED
 from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Row, Section, Table
-from mtdifficulty.report.cells import about_sign, correlation_cell, figure, measure_grid, noted, p_cell
+from mtdifficulty.report.cells import (
+    about_sign,
+    correlation_cell,
+    figure,
+    measure_grid,
+    noted,
+    p_cell,
+    with_interval,
+)
 from mtdifficulty.report.plots import relations
-from mtdifficulty.report.results import Results
-from mtdifficulty.report.wording import file_name, label, title
+from mtdifficulty.report.results import Results, records
+from mtdifficulty.report.wording import digits_for, file_name, label, language_name, title
 
 _TITLE = "Similarity and difficulty"
 
@@ -25,11 +36,14 @@ def section(results: Results) -> Section:
     rows = _in_order(results, results.of("correlations"))
     blocks: list[Block] = [
         "A pooled correlation cannot tell “similar languages are easier” from “one language is hard, and "
-        "unlike the rest”. So the conclusions rest on the adjusted correlation, taken after each source's "
-        "and each target's own level is removed, and tested by relabelling the languages. A measure counts "
-        f"as related where its p, after Holm's correction, is at most {alpha:g}. Only this test of "
-        f"{label(metric)} is corrected; every other correlation in the report is exploratory.",
-        _leading_table(rows, metric, about_sign(results, [metric])),
+        "unlike the rest”. So the conclusions rest on the adjusted correlation. It is taken after removing "
+        "the score that the source's and the target's own levels lead us to expect, and is tested by "
+        "permuting the languages. A measure is related among these languages where its p, after Holm's "
+        f"correction, is at most {alpha:g}. It is related across families where a jackknife over families "
+        f"confirms that. Only these tests of {label(metric)} are corrected; every other correlation in the "
+        "report is exploratory.",
+        _leading_table(results, rows),
+        _pooled_table(results, rows),
     ]
     blocks += noted(rows, lambda row: title(row.measure))
     if rows["r_adjusted"].notna().any():
@@ -40,7 +54,7 @@ def section(results: Results) -> Section:
         )
         draw = partial(relations.overview, rows.dropna(subset="r"), results["leave_one_out"], metric)
         blocks.append(Plot("correlations", caption, draw))
-    blocks += [*_scatter(results, metric, adjusted=True), *_scatter(results, metric, False, "Figure 6")]
+    blocks += [*_adjusted_scatter(results), *_pooled_scatter(results, metric, "Figure 6")]
     return Section(_TITLE, [*blocks, *_exploratory(results)])
 
 
@@ -48,55 +62,116 @@ def _in_order(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values("measure", key=lambda names: names.map(results.measures.index))
 
 
-def _leading_table(rows: pd.DataFrame, metric: str, sign: str) -> Table:
+def _leading_table(results: Results, rows: pd.DataFrame) -> Table:
+    metric, digits = results.primary.metric, max(digits_for(rows["slope"]) - 1, 1)
+
+    def verdict(text: Any) -> Cell:
+        return Cell("exploratory", faint=True) if pd.isna(text) else Cell(text, bold=text == RELATED)
+
     def line(row: Any) -> Row:
-        related = row.verdict == RELATED
-        adjusted = [replace(figure(row.r_adjusted), bold=related), p_cell(row.p_adjusted), p_cell(row.p_holm)]
-        verdict = (
-            Cell(row.verdict, bold=related) if row.role == "primary" else Cell("exploratory", faint=True)
-        )
-        pooled = [figure(row.r), p_cell(row.p), p_cell(row.p_permutation)]
         return [
             title(row.measure),
             figure(row.n, 0),
-            *adjusted,
-            verdict,
-            *(replace(c, faint=True) for c in pooled),
+            with_interval(row.slope, row.slope_low, row.slope_high, digits, signed=True),
+            replace(figure(row.r_adjusted), bold=row.verdict == RELATED),
+            p_cell(row.p_adjusted),
+            p_cell(row.p_holm),
+            verdict(row.verdict),
+            verdict(row.across_families),
         ]
 
-    kind = "Rank correlations" if metric == EPOCHS else "Pearson correlations"
+    kind, unit = ("Rank", "ranks") if metric == EPOCHS else ("Pearson", "points")
     caption = (
-        f"{kind} of similarity with {label(metric)} over n directions. Adjusted: source and target effects "
-        "removed, with the p of relabelling the languages. Pooled: as in Ploeger et al., whose naive p "
-        f"takes the directions for independent and can be far too small.{sign}"
+        f"{kind} correlations of similarity with {label(metric)} over n directions, with the languages' "
+        f"levels removed, and the p of a permutation test. The slope is in {unit} per standard deviation of "
+        f"the measure, with its {results.confidence} interval.{about_sign(results, [metric])}"
     )
-    header = ["Measure", "n", "Adjusted r", "p", "Holm p", "Verdict", "Pooled r", "Naive p", "Relabelled p"]
-    return Table("correlations", caption, header, [line(row) for row in rows.itertuples()], "Table 4")
-
-
-def _scatter(results: Results, metric: str, adjusted: bool, counterpart: str = "") -> list[Block]:
-    languages = results.study.languages
-    known = set(
-        results.of("correlations", metric).dropna(subset="r_adjusted" if adjusted else "r")["measure"]
-    )
-    predictors = matrices(results["similarity"], "measure", languages)
-    drawn = {name: predictors[name] for name in results.varying_measures if name in known}
-    if not drawn:
-        return []
-    outcome = as_matrix(results.of("intervals", metric), languages)
-    how = "with source and target effects removed from both" if adjusted else "pooled over directions"
-    caption = (
-        f"{title(metric)} against similarity, {how}. The {results.confidence} band is a jackknife over "
-        "languages, and errs on the wide side; it is left out where too few languages remain."
-    )
-    draw = partial(
-        relations.scatter, drawn, outcome, metric, languages, adjusted, results.study.analysis.alpha
-    )
-    return [
-        Plot(
-            f"scatter_{file_name(metric)}_{'adjusted' if adjusted else 'pooled'}", caption, draw, counterpart
-        )
+    header = [
+        "Measure",
+        "n",
+        "Slope",
+        "Adjusted r",
+        "p",
+        "Holm p",
+        "Among these languages",
+        "Across families",
     ]
+    return Table("correlations", caption, header, [line(row) for row in rows.itertuples()])
+
+
+def _pooled_table(results: Results, rows: pd.DataFrame) -> Table:
+    metric = results.primary.metric
+    caption = (
+        f"Pooled correlations with {label(metric)}, as in Ploeger et al. The naive p takes the directions "
+        "for independent, and neither p separates similarity from a language's own difficulty."
+        + about_sign(results, [metric])
+    )
+    body: list[Row] = [
+        [title(row.measure), figure(row.n, 0), figure(row.r), p_cell(row.p), p_cell(row.p_permutation)]
+        for row in records(rows)
+    ]
+    header = ["Measure", "n", "Pooled r", "Naive p", "Permutation p"]
+    return Table("pooled_correlations", caption, header, body, "Table 4")
+
+
+def _drawn(results: Results, metric: str, column: str) -> list[tuple[Any, Floats]]:
+    """The row of correlations.csv and the matrix of each measure that has a value in this column."""
+    rows = {row.measure: row for row in records(results.of("correlations", metric).dropna(subset=column))}
+    measures = matrices(results["similarity"], "measure", results.study.languages)
+    return [(rows[name], measures[name]) for name in results.varying_measures if name in rows]
+
+
+def _adjusted_scatter(results: Results) -> list[Block]:
+    languages, metric = results.study.languages, results.primary.metric
+    if not (drawn := _drawn(results, metric, "r_adjusted")):
+        return []
+    outcome = outcome_of(as_matrix(results.of("intervals"), languages), metric == EPOCHS)
+    clouds = {}
+    for row, measure in drawn:
+        predictor = predictor_for(outcome, measure, metric == EPOCHS)
+        fitted = outcome.partials(predictor)[0]
+        clouds[row.measure] = relations.Cloud(
+            fitted.pairs,
+            fitted.x / predictor[fitted.pairs].std(ddof=1),
+            fitted.y,
+            row.r_adjusted,
+            row.slope,
+            verdict=row.verdict,
+            band=(row.slope_low_holm, row.slope_high_holm),
+            ringed=directions_of(fitted.pairs, *outcome.outlier)[fitted.pairs] if outcome.outlier else None,
+        )
+    caption = (
+        f"{title(metric)} against similarity, with the languages' levels removed from both. The band holds "
+        "the slopes that the test cannot reject after Holm's correction, so it leaves out the dashed flat "
+        "line where the measure is related."
+    )
+    if outcome.outlier:
+        pair = " and ".join(language_name(languages[index]) for index in outcome.outlier)
+        caption += f" Rings mark the outlying pair, {pair}."
+    rank = ", ranked" if metric == EPOCHS else ""
+    labels = f"Similarity{rank}, in standard deviations", f"{title(metric)}{rank},\nabove the expected"
+    draw = partial(relations.scatter, clouds, *labels, languages)
+    return [Plot(f"scatter_{file_name(metric)}_adjusted", caption, draw)]
+
+
+def _pooled_scatter(results: Results, metric: str, counterpart: str) -> list[Block]:
+    languages = results.study.languages
+    scores = as_matrix(results.of("intervals", metric), languages)
+    clouds = {}
+    for row, measure in _drawn(results, metric, "r"):
+        pairs = known_pairs(measure, scores)
+        x, y = comparable(measure, scores, pairs, metric)
+        slope = row.r * np.std(y) / np.std(x)
+        clouds[row.measure] = relations.Cloud(pairs, x, y, row.r, slope, y.mean() - slope * x.mean())
+    if not clouds:
+        return []
+    caption = (
+        f"{title(metric)} against similarity, pooled over directions. The line mixes similarity with each "
+        "language's own difficulty, so it has no band and supports no verdict."
+    )
+    rank = ", ranked" if metric == EPOCHS else ""
+    draw = partial(relations.scatter, clouds, f"Similarity{rank}", title(metric) + rank, languages)
+    return [Plot(f"scatter_{file_name(metric)}_pooled", caption, draw, counterpart)]
 
 
 def _exploratory(results: Results) -> list[Block]:
@@ -128,7 +203,7 @@ def _exploratory(results: Results) -> list[Block]:
             ),
         ]
     if results.primary.metric != "delta_loss" and (
-        plot := _scatter(results, "delta_loss", False, "Figure 7")
+        plot := _pooled_scatter(results, "delta_loss", "Figure 7")
     ):
         blocks.append(Folded("Scatter plots for the loss slope", plot))
     runs = results.where("correlations", metric=results.primary.metric)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from mtdifficulty.analysis.outcomes import EPOCHS
+from mtdifficulty.analysis.robustness import COPY_HELD_FIXED
 from mtdifficulty.config.study import COPY
 from mtdifficulty.report.blocks import Block, Folded, Gap, Heading, Row, Section, Table
 from mtdifficulty.report.cells import about_sign, correlation_cell, figure, measure_grid, noted, p_cell
@@ -80,15 +81,16 @@ def _beside_copying(results: Results) -> list[Block]:
     rows = results["copy_correlations"]
     if rows["r_adjusted"].isna().all():
         return []
-    names = {COPY: "Copying the source", "gain": "Gain over copying"}
+    names = {COPY: "Copying the source", COPY_HELD_FIXED: "System, copy score held fixed"}
+    rows = rows[rows["outcome"].isin(names)]
     header, body = measure_grid(
         results, rows.assign(column=rows["outcome"].map(names)), "column", correlation_cell
     )
     _, own = measure_grid(results, results.of("correlations"), "metric", correlation_cell)
     caption = (
         f"Adjusted correlations with the system's {label(results.primary.metric)}, with that of copying the "
-        "source, and with their difference; uncorrected p. A relation that copying shows too may come from "
-        "shared spelling alone. The gain leans the other way, since a high copy score leaves less to gain."
+        "source, and with the system's once the copy score is held fixed; uncorrected p. A relation that "
+        "goes in the last column may come from shared spelling alone."
     )
     joined = [[*first, *second[1:]] for first, second in zip(own, body, strict=True)]
     return [
@@ -119,22 +121,22 @@ def _regression(results: Results) -> list[Block]:
         ]
 
     caption = (
-        f"Regression of {unit} on these predictors and source and target effects, over "
+        f"Regression of {unit} on these predictors and the languages' levels, over "
         f"{fitted['n'].iloc[0]} directions. A coefficient is the change for one standard deviation; lowest "
         "and highest are its extremes with one language left out. A variance inflation (VIF) well above 1 "
         "means that the predictors overlap."
     )
-    header = ["Predictor", "Coefficient", "Lowest", "Highest", "Relabelled p", "Naive p", "VIF"]
+    header = ["Predictor", "Coefficient", "Lowest", "Highest", "Permutation p", "Naive p", "VIF"]
     if fitted["smallest_p"].max() > results.study.analysis.alpha:
         gaps.append(
             Gap(
-                "Too few languages to tell: a relabelled p here cannot fall below "
+                "Too few languages to tell: a permutation p here cannot fall below "
                 f"{fitted['smallest_p'].min():.2g}."
             )
         )
     return [
         "In the directions that it was fitted to, the regression accounts for "
-        f"{percent(fitted['partial_r2'].iloc[0])} of what source and target effects leave. With few "
+        f"{percent(fitted['partial_r2'].iloc[0])} of what the languages' levels leave. With few "
         "directions much of that can be chance.",
         Table("regression", caption, header, [line(row) for row in fitted.itertuples()]),
         *gaps,
@@ -154,14 +156,13 @@ def _held_out(results: Results, unit: str, digits: int) -> list[Block]:
     }
     caption = (
         f"Root mean square error, in {unit}, on the directions of a language that the fit has not seen. The "
-        "baseline has source and target effects only. Centred errors leave out the unseen language's own "
-        "level."
+        "baseline has the languages' levels only. Centred errors give the unseen language its own levels."
     )
     header = ["Held out", "Predictors", "Baseline", "Predictors, centred", "Baseline, centred"]
-    better = (errors["rmse"] < errors["rmse_baseline"] * (1 - 1e-9)).sum()
+    better = (errors["rmse_centred"] < errors["rmse_centred_baseline"] * (1 - 1e-9)).sum()
     return [
-        f"For a held-out language, the error is {number(overall[0], digits)} with the predictors and "
-        f"{number(overall[1], digits)} without. They help for {better} of {count(len(errors), 'language')}.",
+        f"For a held-out language whose own levels are given, the error is {number(overall[2], digits)} with "
+        f"the predictors and {number(overall[3], digits)} without. They help for {better} of {count(len(errors), 'language')}.",
         Table(
             "held_out",
             caption,

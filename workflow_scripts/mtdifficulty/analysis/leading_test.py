@@ -1,0 +1,144 @@
+"""The leading test: does a measure go with the part of the scores that the languages' levels leave?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mtdifficulty.analysis.effects import Floats, Mask, directions_of, known_pairs, span
+from mtdifficulty.analysis.outliers import Pair, is_outlier, outlying_pair
+from mtdifficulty.analysis.partial import Line, Partial, partial
+from mtdifficulty.analysis.permutation import PermutationTest, permutation_tests
+from mtdifficulty.analysis.surface import Surface, fit_surface
+from mtdifficulty.config.measures import Analysis
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One metric's scores with their surface; and with a second one, without an outlying pair."""
+
+    scores: Floats
+    surfaces: list[Surface]
+    outlier: Pair | None
+
+    def partials(self, predictor: Floats, others: Sequence[Floats] = ()) -> list[Partial]:
+        """On all directions with a value, then without the outlying pair if it is among them.
+
+        Empty where there is nothing to correlate.
+        """
+        pairs = known_pairs(predictor, self.scores, *others)
+        kept = pairs & self.surfaces[-1].pairs
+        if not kept.any():
+            return []
+        found = [partial(self.surfaces[-1], kept, predictor, others)]
+        if not np.array_equal(kept, pairs):
+            found.insert(0, partial(self.surfaces[0], pairs, predictor, others))
+        return found if found[0].line.exists else []
+
+
+def fit_outcome(scores: Floats) -> Outcome:
+    if not known_pairs(scores).any():
+        return Outcome(scores, [Surface(known_pairs(scores), True, *np.empty((3, 0)))], None)
+    surface = fit_surface(scores)
+    if not (outlier := outlying_pair(surface)):
+        return Outcome(scores, [surface], None)
+    rest = np.where(directions_of(surface.pairs, *outlier), np.nan, scores)
+    return Outcome(scores, [surface, fit_surface(rest)], outlier)
+
+
+@dataclass(frozen=True)
+class Fit:
+    partial: Partial
+    test: PermutationTest
+
+    def bounds(self, level: float, line: Line | None = None) -> tuple[float, float]:
+        """Of the slope, with the permutations' critical t in place of Student's. NaN where there is none.
+
+        `line` is one that fewer directions give, and borrows this test's critical t.
+        """
+        line, r = line or self.partial.line, self.test.critical_r(level)
+        margin = line.error * r * np.sqrt(self.partial.line.freedom / (1 - r * r)) if r < 1 else np.nan
+        return line.slope - margin, line.slope + margin
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A measure against an outcome."""
+
+    whole: Fit
+    deviation: float  # of the measure
+    outlier: Pair | None = None
+    without: Fit | None = None  # the outlying pair
+    unexplained: bool = False  # whether that pair is an outlier with the measure in the model too
+
+    @property
+    def p_without(self) -> float:
+        """Without the outlying pair, for a relation of the same sign."""
+        if not self.without:
+            return np.nan
+        return self.without.test.p if self.without.partial.line.r * self.whole.partial.line.r > 0 else 1
+
+    @property
+    def p(self) -> float:
+        return max(self.whole.test.p, self.p_without) if self.unexplained else self.whole.test.p
+
+    @property
+    def slope(self) -> float:
+        """In metric points per standard deviation of the measure."""
+        return self.whole.partial.line.slope * self.deviation
+
+    def demands(self, level: float, alpha: float | None = None) -> list[tuple[Fit, float]]:
+        """The tests that a claim at `level` must pass, each with its own level.
+
+        A verdict also gives `alpha`, at which it must hold without any outlying pair.
+        """
+        if self.without and self.unexplained:
+            return [(self.whole, level), (self.without, level)]
+        if self.without and alpha:
+            return [(self.whole, level), (self.without, alpha)]
+        return [(self.whole, level)]
+
+    def interval(self, level: float, alpha: float | None = None) -> tuple[float, float]:
+        """Of the slope. It leaves out zero exactly where the `demands` are met."""
+        bounds = np.array([fit.bounds(own) for fit, own in self.demands(level, alpha)]) * self.deviation
+        return bounds.min(), bounds.max()
+
+
+def relations(
+    predictor: Floats, outcomes: Sequence[Outcome], settings: Analysis, others: Sequence[Floats] = ()
+) -> list[Relation | None]:
+    """For outcomes that are known on the same pairs; None where there is nothing to correlate.
+
+    They share each permuted predictor, which is most of the work. With `others` held fixed, give one outcome.
+    """
+    pairs = known_pairs(predictor, outcomes[0].scores, *others)
+    partials = [outcome.partials(predictor, others) for outcome in outcomes]
+    if not (fitted := [one for several in partials for one in several]):
+        return [None] * len(outcomes)
+    padded = [_padded(one, pairs) for one in fitted]
+    tests = iter(permutation_tests(fitted[0].predictor, pairs, padded, settings.permutations, settings.seed))
+    deviation = float(predictor[pairs].std(ddof=1))
+    return [
+        _relation([Fit(one, next(tests)) for one in several], outcome.outlier, deviation)
+        for outcome, several in zip(outcomes, partials, strict=True)
+    ]
+
+
+def _relation(fits: list[Fit], outlier: Pair | None, deviation: float) -> Relation | None:
+    if len(fits) < 2 or outlier is None:
+        return Relation(fits[0], deviation) if fits else None
+    whole = fits[0].partial
+    with_measure = np.column_stack([whole.basis, span(whole.x[:, None])])
+    return Relation(
+        fits[0], deviation, outlier, fits[1], is_outlier(outlier, whole.pairs, whole.y, with_measure)
+    )
+
+
+def _padded(fitted: Partial, pairs: Mask) -> tuple[Floats, Floats]:
+    """Its outcome and basis over all `pairs`. A direction that it lacks gets a column that removes it."""
+    rows = fitted.pairs[pairs]
+    lacking, size = np.flatnonzero(~rows), fitted.basis.shape[1]
+    y, basis = np.zeros(len(rows)), np.zeros((len(rows), size + len(lacking)))
+    y[rows], basis[rows, :size] = fitted.y, fitted.basis
+    basis[lacking, size + np.arange(len(lacking))] = 1
+    return y, basis

@@ -1,0 +1,117 @@
+"""A source's and a target's level, combined by a power mean between a floor and a ceiling.
+
+    expected score = floor + m / (1 + saturation · m),   m = ((aᵖ + bᵖ) / 2)^(1/p)
+
+The levels a and b add where the power p is 1, and multiply where it is 0. As p falls, the weaker one decides.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mtdifficulty.analysis.effects import Floats, Mask, effect_columns, fit_effects, span
+
+_MOST_POWER = 30  # beyond it, the mean is the minimum or the maximum
+_ROUNDS = 3  # of fitting the curve and then the noise
+_STEPS = 15
+# The noise's variance is (steepness² + constant²)^exponent: from even noise to noise that scales with the score.
+_EXPONENTS = np.array([0, 0.5, 0.75, 1])
+_CONSTANTS = np.array([0.003, 0.03, 0.1, 0.3])
+
+
+@dataclass(frozen=True)
+class Curve:
+    expected: Floats
+    noise: Floats  # a standard deviation, up to a common factor
+    slopes: Floats  # [direction, parameter]: the derivatives of `expected`
+
+
+class _Point(NamedTuple):
+    parameters: Floats  # the logarithms of the levels, then the power, the saturation and the floor
+    expected: Floats
+    steepness: Floats  # the derivative of `expected` by log m
+    slopes: Floats
+
+
+def deviance(residual: Floats, noise: Floats) -> float:
+    """Minus twice the normal log-likelihood, up to a constant."""
+    squares = max(np.sum((residual / noise) ** 2), np.finfo(float).tiny)
+    return float(len(residual) * np.log(squares) + 2 * np.log(noise).sum())
+
+
+def fit_curve(scores: Floats, pairs: Mask) -> Curve:
+    """Weighted least squares, starting from levels that multiply. `scores` has a value per direction."""
+    zero = min(scores.min(), 0)
+    unit = np.mean(scores - zero)
+    y = (scores - zero) / unit
+    logarithms = np.zeros(pairs.shape)
+    logarithms[pairs] = np.log(y + 0.01)
+    as_source, as_target = fit_effects(logarithms, pairs)
+    sources, targets = np.nonzero(pairs)
+    shift = (as_target[targets].mean() - as_source[sources].mean()) / 2
+    used = effect_columns(pairs).any(axis=0)
+    levels = 2 * np.concatenate([as_source + shift, as_target - shift])[used]
+    columns = np.cumsum(used) - 1
+    places = columns[sources], columns[len(pairs) + targets]
+
+    point = _evaluate(np.append(levels, [-0.01, 0, 0]), places)
+    noise = np.sqrt(point.expected + 0.03)
+    for round in range(_ROUNDS):
+        point = _descend(point, y, noise, places)
+        if round < _ROUNDS - 1:
+            noise = _likeliest_noise(point, y, noise)
+    return Curve(zero + unit * point.expected, noise, point.slopes)
+
+
+def _evaluate(parameters: Floats, places: tuple[np.ndarray, np.ndarray]) -> _Point:
+    source, target = (parameters[place] for place in places)
+    power, saturation, floor = parameters[-3:]
+    # log m = the mean of the two logarithms + log cosh(gap) / power, which stays exact near a power of 0.
+    gap = power * (source - target) / 2
+    log_cosh, lean = np.logaddexp(gap, -gap) - np.log(2), np.tanh(gap)
+    mean = np.exp(np.clip((source + target) / 2 + log_cosh / power, -30, 30))
+    above_floor = mean / (1 + saturation * mean)
+    steepness = above_floor / (1 + saturation * mean)
+    slopes = np.zeros((len(mean), len(parameters)))
+    rows = np.arange(len(mean))
+    slopes[rows, places[0]] = steepness * (1 + lean) / 2
+    slopes[rows, places[1]] = steepness * (1 - lean) / 2
+    slopes[:, -3] = steepness * (gap * lean - log_cosh) / power**2
+    slopes[:, -2] = -(above_floor**2)
+    slopes[:, -1] = 1
+    return _Point(parameters, floor + above_floor, steepness, slopes)
+
+
+def _descend(point: _Point, y: Floats, noise: Floats, places: tuple[np.ndarray, np.ndarray]) -> _Point:
+    """Levenberg–Marquardt. Some levels change no score, which SciPy's solvers take many times as long over."""
+    damping = 1e-3
+    for _ in range(_STEPS):
+        residual, slopes = (y - point.expected) / noise, point.slopes / noise[:, None]
+        squares, products, gradient = residual @ residual, slopes.T @ slopes, residual @ slopes
+        scale = products.diagonal() + 1e-3 * products.diagonal().mean()
+        for _ in range(8):
+            parameters = point.parameters + np.linalg.solve(products + np.diag(damping * scale), gradient)
+            parameters[-3] = np.clip(parameters[-3], -_MOST_POWER, _MOST_POWER)
+            trial = _evaluate(parameters, places)
+            fall = squares - np.sum(((y - trial.expected) / noise) ** 2)
+            # A negative saturation has a pole, beyond which scores would lie below the floor.
+            if fall > 0 and (trial.expected >= parameters[-1]).all():
+                break
+            damping *= 8
+        else:
+            break
+        point, damping = trial, max(damping / 8, 1e-8)
+        if fall < 0.05 * squares / len(y):
+            break
+    return point
+
+
+def _likeliest_noise(point: _Point, y: Floats, noise: Floats) -> Floats:
+    """By restricted likelihood: a direction counts as far as the fit has not used it up."""
+    free = 1 - np.sum(span(point.slopes / noise[:, None]) ** 2, axis=1)
+    bases = (point.steepness / point.steepness.mean()) ** 2 + _CONSTANTS[:, None] ** 2
+    variances = np.concatenate([bases**exponent for exponent in _EXPONENTS])
+    squares = np.sum((y - point.expected) ** 2 / variances, axis=1)
+    misfit = free.sum() * np.log(squares + np.finfo(float).tiny) + np.log(variances) @ free
+    return np.sqrt(variances[misfit.argmin()])
