@@ -67,7 +67,7 @@ scoring:
   late_epoch: 25
   bertscore:
     model: google-bert/bert-base-multilingual-cased # or a local folder
-    layer: 9
+    layer: null # null means the model's layer in bert-score's table, here 9
     rows: null # a sample of the test rows; null means all
 
 predictors:

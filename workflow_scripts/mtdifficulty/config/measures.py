@@ -1,8 +1,12 @@
 """Settings of what is measured, analysed and reported."""
 
+import ast
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from mtdifficulty.config.hub import Comet
 from mtdifficulty.config.section import Count, LanguageCode, Natural, Positive, Section, Text
@@ -23,10 +27,37 @@ Measure = Literal[
 ]
 
 
+@cache
+def _tuned_layers() -> dict[str, int]:
+    """bert-score's layer for each model, by name without the owner, since the hub has moved many.
+
+    The table is read from its source: an import would bring PyTorch into every command.
+    """
+    source = Path(str(distribution("bert-score").locate_file("bert_score/utils.py"))).read_bytes()
+    table = next(
+        ast.literal_eval(node.value)
+        for node in ast.parse(source).body
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "model2layers"
+    )
+    return {Path(name).name: layer for name, layer in table.items()}
+
+
 class BertScore(Section):
     model: Text
     layer: Count
     rows: Count | None
+
+    @field_validator("layer", mode="before")
+    @classmethod
+    def _follow_the_model(cls, layer: object, info: ValidationInfo) -> object:
+        if layer is not None or "model" not in info.data:
+            return layer
+        if (tuned := _tuned_layers().get(Path(model := info.data["model"]).name)) is None:
+            raise ValueError(
+                f"bert-score's table has no layer for '{model}'. Name the layer whose states are compared; "
+                "for a copy of multilingual BERT it is 9"
+            )
+        return tuned
 
 
 class Scoring(Section):
