@@ -105,7 +105,8 @@ def finetune(
     from mtdifficulty.models import finetuning
     from mtdifficulty.models.hardware import set_up
 
-    pair, hardware = finetuning.Direction(prepared, *direction), set_up(device, recipe.precision, threads)
+    pair = finetuning.Direction(prepared, *direction)
+    hardware = set_up(device, recipe.precision, threads, output)
     bleu = partial(corpus_bleu, language=pair.target)
     finetuning.finetune(pair, pretrained, baseline, recipe, seed, version, hardware, bleu, resume, output)
 
@@ -132,7 +133,7 @@ def translate_finetuned(
     from mtdifficulty.models.finetuning import Direction, translate_held_out
     from mtdifficulty.models.hardware import set_up
 
-    hardware, folders = set_up(device, precision, threads), {"valid": output[0], "test": output[1]}
+    hardware, folders = set_up(device, precision, threads, output[1]), {"valid": output[0], "test": output[1]}
     translate_held_out(Direction(prepared, *direction), weights, beam, hardware, folders)
 
 
