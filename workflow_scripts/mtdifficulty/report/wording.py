@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 from mtdifficulty import languages
 from mtdifficulty.config.properties import URIEL_KINDS
+from mtdifficulty.phrases import count as count
+from mtdifficulty.phrases import listed as listed
 
 ONE_SEED = "There is one seed, so the noise of training is not counted."
 _LABELS = {
@@ -27,6 +29,7 @@ _LABELS = {
     "copied_rate": "copied outputs",
     "cut_off_rate": "cut-off outputs",
     "several_lines_rate": "outputs of several lines",
+    "length_ratio": "length ratio",
     "grambank": "Grambank",
     "word_order": "word order",
     "word_order_directed": "directed word order",
@@ -110,17 +113,6 @@ def p_clause(p: float) -> str:
 
 def percent(share: float, digits: int = 0) -> str:
     return f"{number(100 * share, digits)}%"
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-
-def listed(items: Iterable[str], most: int = 12) -> str:
-    names = list(items)
-    if len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def sentence_digits(metric: str) -> int:
