@@ -3,6 +3,12 @@ include: "difficulty_helpers.smk"
 
 SCORE_FILES = [f"{TABLES}/scores.csv", f"{SCORES}/sentences.csv.gz", f"{SCORES}/resamples.csv.gz"]
 
+WARNING_PARTS += [
+    *expand(f"{WARNINGS}/import_translations/{{system}}.csv", system=GIVEN_RUNS),
+    *expand(f"{WARNINGS}/import_scores/{{system}}.csv", system=STUDY.systems_of("scores")),
+    f"{WARNINGS}/score_tables.csv",
+]
+
 
 wildcard_constraints:
     run=one_of(RUNS),
@@ -14,6 +20,7 @@ rule import_translations:
         all_test_sets,
     output:
         [directory(translation_folder("{system}", target)) for target in STUDY.target_languages],
+        warnings=f"{WARNINGS}/import_translations/{{system}}.csv",
     log:
         f"{LOGS}/import_translations/{{system}}.log",
     wildcard_constraints:
@@ -23,22 +30,23 @@ rule import_translations:
     resources:
         mem_mb=growing(500),
     params:
-        version=1,
+        version=2,
         directions=DIRECTIONS,
         corpus=corpus_folder,
         given=imported_folder_option,
         content=imported_content,
         folder=output_folder,
     shell:
-        "{STEP} import-translations {params.given:q} --directions {params.directions:q} --corpus {params.corpus:q}"
-        " --output {params.folder:q} > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} import-translations {params.given:q}"
+        " --directions {params.directions:q} --corpus {params.corpus:q} --output {params.folder:q} > {log:q} 2>&1"
 
 
 rule import_scores:
     input:
         lambda wildcards: source_files(imported_source(wildcards)),
     output:
-        f"{SCORES}/{{system}}/imported.csv",
+        scores=f"{SCORES}/{{system}}/imported.csv",
+        warnings=f"{WARNINGS}/import_scores/{{system}}.csv",
     log:
         f"{LOGS}/import_scores/{{system}}.log",
     wildcard_constraints:
@@ -48,12 +56,12 @@ rule import_scores:
     resources:
         mem_mb=growing(500),
     params:
-        version=1,
+        version=2,
         directions=DIRECTIONS,
         content=imported_content,
     shell:
-        "{STEP} import-scores --system {wildcards.system:q} --directions {params.directions:q}"
-        " --output {output:q} -- {input:q} > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} import-scores --system {wildcards.system:q}"
+        " --directions {params.directions:q} --output {output.scores:q} -- {input:q} > {log:q} 2>&1"
 
 
 rule score_surface:
@@ -69,7 +77,7 @@ rule score_surface:
     resources:
         mem_mb=growing(1000),
     params:
-        version=3,
+        version=4,
         sources=sources_into,
         corpus=corpus_folder,
         resamples=STUDY.scoring.resamples,
@@ -91,7 +99,7 @@ rule score_whole_run:
         mem_mb=growing(4000),
         runtime=run_minutes(15),
     params:
-        version=2,
+        version=3,
         directions=run_directions,
         translations=run_folder,
         corpus=corpus_folder,
@@ -117,7 +125,7 @@ rule bertscore:
         mem_mb=growing(6000),
         runtime=run_minutes(60),
     params:
-        version=2,
+        version=3,
         directions=run_directions,
         model=lambda wildcards: BERTSCORE_MODEL,
         content=lambda wildcards: source_content(BERTSCORE_MODEL),
@@ -189,7 +197,10 @@ rule comet:
 
 rule comet_means:
     input:
-        f"{SCORES}/{{run}}/comet.json",
+        all_test_sets,
+        run_translations,
+        scored=f"{SCORES}/{{run}}/comet.json",
+        model=COMET_MODEL,
     output:
         directory(f"{SCORES}/{{run}}/comet"),
     log:
@@ -199,11 +210,14 @@ rule comet_means:
     resources:
         mem_mb=growing(2000),
     params:
-        version=2,
+        version=3,
         directions=run_directions,
+        translations=run_folder,
+        corpus=corpus_folder,
         resamples=STUDY.scoring.resamples,
     shell:
-        "{STEP} comet-means {input:q} --directions {params.directions:q} --resamples {params.resamples:q}"
+        "{STEP} comet-means {input.scored:q} --directions {params.directions:q} --model {input.model:q}"
+        " --translations {params.translations:q} --corpus {params.corpus:q} --resamples {params.resamples:q}"
         " --output {output:q} > {log:q} 2>&1"
 
 
@@ -240,7 +254,8 @@ rule score_tables:
         parts=score_parts(),
         epochs=f"{TABLES}/epochs.csv",
     output:
-        SCORE_FILES,
+        tables=SCORE_FILES,
+        warnings=f"{WARNINGS}/score_tables.csv",
     log:
         f"{LOGS}/score_tables.log",
     localrule: True
@@ -253,5 +268,6 @@ rule score_tables:
         corpora=corpus_options,
         settings=lambda wildcards: STUDY.scoring.model_dump_json(),
     shell:
-        "{STEP} score-tables {input.parts:q} --root {params.root:q} {params.corpora:q} --epochs {input.epochs:q}"
-        " --settings {params.settings:q} --output {output:q} > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} score-tables {input.parts:q} --root {params.root:q}"
+        " {params.corpora:q} --epochs {input.epochs:q} --settings {params.settings:q} --output {output.tables:q}"
+        " > {log:q} 2>&1"

@@ -193,7 +193,7 @@ rule score_finetuned:
     resources:
         mem_mb=growing(1000),
     params:
-        version=2,
+        version=3,
         translations=lambda wildcards: translation_folder(DECODED.format(**wildcards), wildcards.target),
         corpus=pair_corpus,
         resamples=STUDY.scoring.resamples,
@@ -220,7 +220,7 @@ rule bertscore_finetuned:
         mem_mb=growing(6000),
         runtime=growing(30),
     params:
-        version=2,
+        version=3,
         translations=lambda wildcards: f"{OUT}/translations/{DECODED.format(**wildcards)}",
         corpus=pair_corpus,
         model=lambda wildcards: BERTSCORE_MODEL,

@@ -71,12 +71,39 @@ def test_blank_lines_at_the_end_are_no_sentences(files, blank):
     assert read_with_reference(*files) == (OUTPUTS, REFERENCES)
 
 
-@pytest.mark.parametrize(("mark", "cause"), [(" ▁", "SentencePiece"), ("@@ ", "BPE"), ("\t", "tabs")])
-def test_a_toolkits_raw_output_is_not_scored(cli, files, mark, cause):
-    write_lines(files[0], [line.replace(" ", mark, 1) for line in OUTPUTS])
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        ("▁a ▁{}", "SentencePiece"),
+        ("a@@ {}", "BPE"),
+        ("a ##b {}", "WordPiece"),
+        ("aĠb {}", "byte-level"),
+        ("H-1\t-0.5\t{}", "tabs"),
+        ("0 ||| {} ||| -0.5", "|||"),
+        ("<pad> {}</s>", "special tokens"),
+        ("{}<|im_end|>", "special tokens"),
+        ("{}<end_of_turn>", "special tokens"),
+        ("fra_Latn {}", "language tag"),
+        ("__fr__ {}", "language tag"),
+        ('{{"translation": "{}"}}', "JSON"),
+        ("[{{'translation_text': '{}'}}]", "JSON"),
+        ('"\\u00e9 {}"', "JSON"),
+        ("b'{}'", "bytes"),
+        ("l&apos; {}", "Moses"),
+        ('<seg id="1">{}</seg>', "XML"),
+    ],
+)
+def test_a_toolkits_raw_output_is_not_scored(cli, files, form, cause):
+    write_lines(files[0], map(form.format, OUTPUTS))
     result = cli("score", files[0], "--reference", files[1])
     assert result.exit_code == 1 and cause in result.stderr
     assert cli("score", files[0], "--reference", files[0]).exit_code == 0
+
+
+@pytest.mark.parametrize("form", ["<unk> {}", "{{name}} {}", '"{}"', "[Applause] {}", "Il-Ġimgħa {}"])
+def test_a_poor_output_is_not_taken_for_a_raw_one(cli, files, form):
+    write_lines(files[0], map(form.format, OUTPUTS))
+    assert cli("score", files[0], "--reference", files[1]).exit_code == 0
 
 
 def assert_equal_to_sacrebleu(outputs, references, language, resamples):

@@ -55,19 +55,22 @@ def link_to_cache(link: Path, entry: Path, command: Sequence[str]) -> int:
     A rule's output is the link, because Snakemake deletes outputs, and another study may be reading
     the entry. Returns the command's exit status.
     """
-    if not entry.exists():
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(entry.with_name(f".lock-{entry.name}")):
-            remove_leftovers(entry.parent, f".partial-{'?' * 8}-{glob.escape(entry.name)}")
-            # An entry is of use to any run, so it is finished even where this run has been killed.
-            environment = {key: value for key, value in os.environ.items() if key != RUN_VARIABLE}
-            if not entry.exists() and (
-                status := subprocess.call([*command, "--output", entry], env=environment)
-            ):
-                return status
+    if status := _fill(entry, command):
+        return status
     with written_aside(link) as aside:
         aside.symlink_to(entry.absolute())
     return 0
+
+
+def _fill(entry: Path, command: Sequence[str]) -> int:
+    if entry.exists():
+        return 0
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(entry.with_name(f".lock-{entry.name}")):
+        remove_leftovers(entry.parent, f".partial-{'?' * 8}-{glob.escape(entry.name)}")
+        # An entry is of use to any run, so it is finished even where this run has been killed.
+        environment = {key: value for key, value in os.environ.items() if key != RUN_VARIABLE}
+        return 0 if entry.exists() else subprocess.call([*command, "--output", entry], env=environment)
 
 
 def remove_dead_links(folder: Path) -> None:
@@ -103,6 +106,19 @@ def _fetch_wheel(source: str, destination: Path) -> None:
         if done.returncode:
             raise UserError(f"pip cannot download {source}:\n{done.stderr.strip()}")
         shutil.move(next(Path(folder).iterdir()), destination)
+
+
+def model_entry(name: str) -> str:
+    """A hub model's place in the cache."""
+    return "models/" + "--".join(Path(name).parts)
+
+
+def cached_model(name: str, cache: Path) -> Path:
+    """For a command outside the workflow: the model's folder in the cache, downloaded if need be."""
+    entry = cache / model_entry(name)
+    if _fill(entry, [sys.executable, "-P", "-m", "mtdifficulty", "step", "download-model", name]):
+        raise UserError(f"The model '{name}' is not in {cache}, and its download failed.")
+    return entry
 
 
 def model_suffix(revision: str | None, with_code: bool) -> str:

@@ -9,15 +9,17 @@ import pandas as pd
 
 from mtdifficulty import UserError, languages
 from mtdifficulty.files import read_numbers, read_table
+from mtdifficulty.score_scales import require_one_scale
 
 
 def read_pair_table(
-    path: Path, kind: Literal["metric", "measure"], spellings: Sequence[str] = ()
+    path: Path, kind: Literal["metric", "measure"], spellings: Sequence[str] = (), with_diagonal: bool = False
 ) -> pd.DataFrame:
     """`source,target,<kind>,value`, led for scores by `system,seed,beam` (missing where the file has none).
 
     The index is the line in the file. A language is spelled as in `spellings` (`dan` becomes `da`), or else
-    as the file first spells it. Rows from a language to itself are left out. A pair given twice is an error.
+    as the file first spells it. Rows from a language to itself are left out, unless `with_diagonal`.
+    A pair given twice is an error, and so are scores on two scales.
     """
     cells = read_table(path, ["source", "target", kind, "value"])
     if cells.empty:
@@ -36,7 +38,10 @@ def read_pair_table(
     never = (table["value"].abs() == float("inf")) & (table[kind] != "epochs_to_bleu")
     if never.any():
         raise UserError(f"{path}, line {never.idxmax()}: only epochs_to_bleu can be 'never' or infinite.")
-    return table[table["source"] != table["target"]]
+    directions = table[table["source"] != table["target"]]
+    if kind == "metric":
+        require_one_scale(directions, path)
+    return table if with_diagonal else directions
 
 
 def _run_columns(cells: pd.DataFrame, path: Path) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from mtdifficulty.analysis.outcomes import (
     DIAGNOSTICS,
     DIRECTION,
     EPOCHS,
+    LENGTH_RATIO,
     RATES,
     RUN,
     over_seeds,
@@ -131,7 +132,8 @@ def gains_over_narrowest_beam(estimates: Estimates, alpha: float) -> pd.DataFram
     """Each beam minus the narrowest that its direction has, paired by resample and by seed."""
     narrowest: dict[tuple[Any, ...], Estimate] = {}
     gains = {}
-    for key in sorted((key for key in estimates if key[1] and key[-1] not in RATES), key=lambda key: key[1]):
+    decoded = (key for key in estimates if key[1] and key[-1] not in (*RATES, LENGTH_RATIO))
+    for key in sorted(decoded, key=lambda key: key[1]):
         first = narrowest.setdefault((key[0], *key[2:]), estimates[key])
         if first is not estimates[key]:
             gains[key] = estimates[key] - first

@@ -18,7 +18,9 @@ EPOCHS = "epochs_to_bleu"  # lower is easier, and "never" is infinite, so it is 
 RATES = ("empty_rate", "copied_rate", "cut_off_rate", "several_lines_rate")
 # A model's confidence in its own output, which says what a beam finds and not how good that is.
 LOG_PROBABILITY, PROBABILITY = "log_probability", "probability"
-DIAGNOSTICS = ("h_lm", "h_mt", LOG_PROBABILITY, PROBABILITY, *RATES)  # shown, but not measures of difficulty
+LENGTH_RATIO = "length_ratio"
+# Shown, but not measures of difficulty.
+DIAGNOSTICS = ("h_lm", "h_mt", LOG_PROBABILITY, PROBABILITY, LENGTH_RATIO, *RATES)
 
 # Whole names only: "1-ter" and "neg_loss" turn the word in them round.
 _LOWER = re.compile(rf"{EPOCHS}|h_lm|h_mt|h?ter|wer|cer|(train_|valid_)?loss|perplexity|ppl|metricx(-?\d+)?")

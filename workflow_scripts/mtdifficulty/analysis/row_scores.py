@@ -10,6 +10,7 @@ import pandas as pd
 from mtdifficulty.analysis.effects import Floats
 from mtdifficulty.analysis.outcomes import DIRECTION, RUN
 from mtdifficulty.difficulty.corpora import STUDY_TEST_SET
+from mtdifficulty.difficulty.measurement import reading_result
 
 # By system, beam, source and target, then by metric: a score a test row or resample, NaN where there is none.
 RowScores = dict[tuple[str, int | None, str, str], dict[str, Floats]]
@@ -20,7 +21,10 @@ _NO_BEAM = 0
 def read_in_parts(path: Path, system: str | None = None) -> Iterator[pd.DataFrame]:
     """The rows of all systems, or of one."""
     names = dict.fromkeys(["system", *DIRECTION, "test_set"], "str")
-    with pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""], chunksize=100_000) as parts:
+    with (
+        reading_result(path),
+        pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""], chunksize=100_000) as parts,
+    ):
         yield from (part if system is None else part[part["system"] == system] for part in parts)
 
 

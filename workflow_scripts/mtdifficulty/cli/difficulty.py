@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import math
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,22 +40,33 @@ _DIRECTIONS = click.option(
 @click.option("--bertscore", is_flag=True, help="Add BERTScore, which downloads multilingual BERT once.")
 def score(hypotheses: Path, reference: Path, language: str | None, bertscore: bool) -> None:
     """Score a file of translations, a sentence a line."""
+    from mtdifficulty.difficulty.reordering import misplaced_lines
     from mtdifficulty.difficulty.surface import SurfaceScorer
     from mtdifficulty.difficulty.translations import read_with_reference
+    from mtdifficulty.warnings import warn
 
     lines, references = read_with_reference(hypotheses, reference)
+    if misplaced := misplaced_lines(lines, references):
+        message = (
+            f"{hypotheses} is out of order: at least {misplaced} lines translate another row of {reference}."
+        )
+        warn("reordered_output", message)
     scores = SurfaceScorer(references, language).measure(lines)
     if bertscore:
         import torch
 
         from mtdifficulty.config import load_study
         from mtdifficulty.difficulty.bertscore import BertScorer
+        from mtdifficulty.downloads import cache_folder, cached_model
         from mtdifficulty.models.hardware import set_up
 
         settings, hardware = load_study().scoring.bertscore, set_up("auto", "auto", torch.get_num_threads())
-        scorer = BertScorer(settings.model, settings.model, settings.layer, hardware.device, hardware.bf16)
+        model = cached_model(settings.model, cache_folder(None))
+        scorer = BertScorer(model, settings.model, settings.layer, hardware.device, hardware.bf16)
         scores |= scorer.measure({"bertscore": lines}, references, None, 0)
-    rows = [(metric, found.value, found.signature) for metric, found in scores.items()]
+        if note := scores["bertscore"].note:
+            click.echo(f"BERTScore: {note}.", err=True)
+    rows = [(metric, None if math.isnan(m.value) else m.value, m.signature) for metric, m in scores.items()]
     csv.writer(sys.stdout, lineterminator="\n").writerows([("metric", "value", "signature"), *rows])
 
 
@@ -100,14 +112,27 @@ def score_whole_run(
 @click.command()
 @click.argument("scored", type=INPUT_FILE)
 @_DIRECTIONS
+@click.option("--model", type=INPUT, required=True, help="The folder that comet_score.py fetched.")
+@click.option("--translations", type=INPUT, required=True, help="A run's folder.")
+@click.option("--corpus", type=INPUT, required=True)
 @click.option("--resamples", type=int, required=True)
 @click.option("--output", type=OUTPUT, required=True)
-def comet_means(scored: Path, directions: list[tuple[str, str]], resamples: int, output: Path) -> None:
+def comet_means(
+    scored: Path,
+    directions: list[tuple[str, str]],
+    model: Path,
+    translations: Path,
+    corpus: Path,
+    resamples: int,
+    output: Path,
+) -> None:
     """Turn COMET's scores of sentences into those of directions and resamples."""
     from mtdifficulty.difficulty.measurement import write_measurements
     from mtdifficulty.difficulty.translations import comet_run
+    from mtdifficulty.models.hub.loading import load_tokenizer
 
-    write_measurements(output, comet_run(scored, directions, resamples))
+    tokenizer = load_tokenizer(model / "encoder")
+    write_measurements(output, comet_run(scored, tokenizer, translations, corpus, directions, resamples))
 
 
 @click.command("bertscore")
@@ -138,7 +163,7 @@ def score_bert(
     from mtdifficulty.difficulty.translations import bertscore_run
     from mtdifficulty.models.hardware import set_up
 
-    hardware = set_up(device, precision, threads)
+    hardware = set_up(device, precision, threads, output)
     scorer = BertScorer(model, settings.model, settings.layer, hardware.device, hardware.bf16)
     write_measurements(
         output, bertscore_run(scorer, translations, corpus, directions, settings.rows, resamples)
@@ -154,20 +179,9 @@ def import_translations(
     directions: list[tuple[str, str]], folder: Path | None, corpus: Path, output: Path
 ) -> None:
     """Lay out translations that were not decoded here as those of any other system."""
-    from mtdifficulty.difficulty.imported import find_translations
-    from mtdifficulty.difficulty.row_check import check_rows
-    from mtdifficulty.files import folder_aside, read_lines, read_translation, write_lines
+    from mtdifficulty.difficulty import imported
 
-    copies = {(source, target): corpus / f"test.{source}" for source, target in directions}
-    files = find_translations(folder, directions) if folder else copies
-    lines = {pair: read_translation(path, corpus / f"test.{pair[1]}") for pair, path in files.items()}
-    if folder:
-        check_rows({files[pair]: (lines[pair], read_lines(corpus / f"test.{pair[1]}")) for pair in files})
-    with folder_aside(output) as aside:
-        for _, target in directions:
-            (aside / target).mkdir(exist_ok=True)
-        for (source, target), translations in lines.items():
-            write_lines(aside / target / f"{source}.txt", translations)
+    imported.import_translations(folder, corpus, directions, output)
 
 
 @click.command()

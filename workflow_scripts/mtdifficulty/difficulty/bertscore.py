@@ -1,6 +1,7 @@
 """BERTScore (Zhang et al., 2020) through bert-score: F1, with no idf weights and no rescaling."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from mtdifficulty import UserError
 from mtdifficulty.difficulty.bootstrap import mean_measurement
+from mtdifficulty.difficulty.legibility import where_readable
 from mtdifficulty.difficulty.measurement import Measurement
 from mtdifficulty.models.batches import group_by_size
 from mtdifficulty.models.hub.loading import load_tokenizer, load_weights, loading
@@ -56,6 +58,16 @@ class BertScorer:
         resamples: int,
     ) -> dict[str, Measurement]:
         """For several outputs with the same references, each of which is embedded once."""
+        measure = partial(self._measure, outputs, references, sample, resamples)
+        return where_readable(self._tokenizer, references, outputs, measure)
+
+    def _measure(
+        self,
+        outputs: Mapping[str, Sequence[str]],
+        references: Sequence[str],
+        sample: int | None,
+        resamples: int,
+    ) -> dict[str, Measurement]:
         rows = np.sort(np.random.default_rng(_SAMPLE_SEED).permutation(len(references))[:sample])
         scores = {name: np.full(len(references), np.nan) for name in outputs}
         for chunk in np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE)):

@@ -7,6 +7,12 @@ from statistics import fmean
 from mtdifficulty.difficulty.measurement import Measurement
 
 
+def length_ratio(hypotheses: Sequence[str], references: Sequence[str]) -> Measurement:
+    """The outputs' characters over the references', without spaces, so that it serves every script."""
+    ours, theirs = (sum(len("".join(line.split())) for line in side) for side in (hypotheses, references))
+    return Measurement(ours / theirs if theirs else math.nan)
+
+
 def output_rates(
     hypotheses: Sequence[str], sources: Sequence[str], cut_off: Iterable[float] | None
 ) -> dict[str, Measurement]:

@@ -1,12 +1,14 @@
 """One metric's results for one direction, and the files of a scoring job."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from mtdifficulty import UserError
 from mtdifficulty.files import folder_aside, write_rows
 
 
@@ -17,6 +19,19 @@ class Measurement:
     sentences: np.ndarray | None = None  # a score a test row
     resamples: np.ndarray | None = None  # a score a bootstrap sample
     note: str | None = None
+
+
+@contextmanager
+def reading_result(path: Path) -> Iterator[None]:
+    """Around the reading of a file or folder that a rule makes again once it is deleted."""
+    try:
+        yield
+    except (PermissionError, MemoryError):
+        raise
+    except Exception as error:  # zip, gzip, NumPy and pandas each have error classes of their own
+        raise UserError(
+            f"{path} is damaged ({error}). Delete it, and the next run makes it again."
+        ) from error
 
 
 def write_measurements(

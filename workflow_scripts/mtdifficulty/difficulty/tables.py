@@ -10,8 +10,10 @@ import pandas as pd
 from xopen import xopen
 
 from mtdifficulty.config.measures import Scoring
+from mtdifficulty.difficulty import score_checks
 from mtdifficulty.difficulty.corpora import STUDY_TEST_SET, OwnTestSets
 from mtdifficulty.difficulty.effort import effort_scores
+from mtdifficulty.difficulty.measurement import reading_result
 from mtdifficulty.files import read_result, write_table, written_aside
 
 _KEYS = ["system", "seed", "beam", "source", "target"]
@@ -20,6 +22,7 @@ _ALWAYS = [
     "copied_rate",
     "cut_off_rate",
     "several_lines_rate",
+    "length_ratio",
     "log_probability",
     "probability",
 ]
@@ -38,14 +41,13 @@ def gather_scores(
     own_test_sets: OwnTestSets | None = None,
 ) -> None:
     """Writes scores, sentences and resamples. A part is a table of scores, or a scoring job's folder."""
-    imported = [read_result(part) for part in parts if part.name == "imported.csv"]
+    imported = [_read_table(part) for part in parts if part.name == "imported.csv"]
     jobs: dict[Run, list[Path]] = {}
     measured = [effort_scores(epochs, settings)]
     for part in parts:
         if part.name != "imported.csv":
-            table = part / "scores.csv" if part.is_dir() else part
-            system, seed, beam = run = _run_of(table, root)
-            measured.append(read_result(table).assign(system=system, seed=seed, beam=beam))
+            system, seed, beam = run = _run_of(part, root)
+            measured.append(_read_table(part).assign(system=system, seed=seed, beam=beam))
             jobs.setdefault(run, []).extend([part] * part.is_dir())
     kept = _kept(settings.metrics)
 
@@ -54,9 +56,22 @@ def gather_scores(
 
     ours = _stacked(measured).loc[lambda table: table["metric"].isin(kept)]
     ours["test_set"] = list(map(test_set, ours["system"], ours["source"], ours["target"]))
-    write_table(outputs[0], _score_table([ours, *imported]))
+    scores = _score_table([ours, *imported])
+    score_checks.warn_of_short_outputs(scores)
+    score_checks.warn_of_several_test_sets(scores)
+    write_table(outputs[0], scores)
     _write_wide_table(outputs[1], jobs, "sentences.npz", "row", kept, test_set)
     _write_wide_table(outputs[2], jobs, "resamples.npz", "resample", kept, test_set)
+
+
+def _read_table(part: Path) -> pd.DataFrame:
+    with reading_result(part):
+        return read_result(part / "scores.csv" if part.is_dir() else part).astype({"value": float})
+
+
+def _read_arrays(folder: Path, name: str) -> dict[str, np.ndarray]:
+    with reading_result(folder), (folder / name).open("rb") as stream:
+        return dict(np.load(stream))
 
 
 def _run_of(path: Path, root: Path) -> Run:
@@ -96,18 +111,16 @@ def _write_wide_table(
     """
     present: set[str] = set()
     for folder in chain.from_iterable(jobs.values()):
-        with np.load(folder / name) as arrays:
-            present.update(key.split()[2] for key in arrays)
+        present.update(key.split()[2] for key in _read_arrays(folder, name))
     columns = [metric for metric in metrics if metric in present]
     with written_aside(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
         stream.write(",".join([*_KEYS, unit, *columns, "test_set"]) + "\n")
         for run in sorted(jobs, key=lambda run: [(value is None, value) for value in run]):
             directions: dict[tuple[str, str], dict[str, np.ndarray]] = {}
             for folder in jobs[run]:
-                with np.load(folder / name) as arrays:
-                    for key, values in arrays.items():
-                        source, target, metric = key.split()
-                        directions.setdefault((source, target), {})[metric] = values
+                for key, values in _read_arrays(folder, name).items():
+                    source, target, metric = key.split()
+                    directions.setdefault((source, target), {})[metric] = values
             for direction, found in sorted(directions.items()):
                 stream.write(_csv_rows([*run, *direction], found, columns, test_set(run[0], *direction)))
 

@@ -7,14 +7,15 @@ import math
 from collections.abc import Sequence
 from concurrent import futures
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mtdifficulty import UserError
 from mtdifficulty.difficulty.bootstrap import mean_measurement
-from mtdifficulty.difficulty.diagnostics import output_rates
-from mtdifficulty.difficulty.measurement import Measurement
+from mtdifficulty.difficulty.diagnostics import length_ratio, output_rates
+from mtdifficulty.difficulty.legibility import where_readable
+from mtdifficulty.difficulty.measurement import Measurement, reading_result
 from mtdifficulty.difficulty.probability import generation_probability
 from mtdifficulty.difficulty.row_check import require_plain_text
 from mtdifficulty.difficulty.surface import SURFACE_METRICS, SurfaceScorer
@@ -23,7 +24,13 @@ from mtdifficulty.files import read_lines, read_text, read_translation
 if TYPE_CHECKING:
     from mtdifficulty.difficulty.bertscore import BertScorer
 
-_MISSING = Measurement(math.nan, note="the system has no translation for this direction")
+LEFT_OUT = ".left_out"  # ends the name of a file that stands for a translation, and says why it is not used
+
+
+def _missing(folder: Path, source: str) -> Measurement:
+    if (reason := folder / f"{source}{LEFT_OUT}").exists():
+        return Measurement(math.nan, note=read_text(reason).strip())
+    return Measurement(math.nan, note="the system has no translation for this direction")
 
 
 def read_with_reference(path: Path, reference: Path) -> tuple[list[str], list[str]]:
@@ -48,20 +55,24 @@ def _read_details(path: Path) -> dict[str, np.ndarray]:
     """The columns of numbers beside translations that were decoded here."""
     if not path.exists():
         return {}
-    header, *rows = (line.split(",") for line in read_lines(path))
-    return dict(zip(header, np.array(rows, float).T, strict=True))
+    with reading_result(path.parent):
+        header, *rows = (line.split(",") for line in read_lines(path))
+        return dict(zip(header, np.array(rows, float).T, strict=True))
 
 
 def score_target(
     folder: Path, corpus: Path, sources: Sequence[str], target: str, resamples: int
 ) -> dict[tuple[str, str], dict[str, Measurement]]:
     reference = corpus / f"test.{target}"
-    scorer = SurfaceScorer(read_lines(reference), target)
-    scores = {(source, target): dict.fromkeys(SURFACE_METRICS, _MISSING) for source in sources}
+    scorer = SurfaceScorer(references := read_lines(reference), target)
+    scores = {
+        (source, target): dict.fromkeys(SURFACE_METRICS, _missing(folder, source)) for source in sources
+    }
     for source, lines in _read_outputs(folder, sources, reference).items():
         details = _read_details(folder / f"{source}.csv")
         found = scorer.measure(lines, resamples)
         found |= output_rates(lines, read_lines(corpus / f"test.{source}"), details.get("cut_off"))
+        found["length_ratio"] = length_ratio(lines, references)
         if "several_lines" in details:
             found["several_lines_rate"] = Measurement(details["several_lines"].mean())
         if details:
@@ -90,15 +101,28 @@ def score_run(
 
 
 def comet_run(
-    scored: Path, directions: Sequence[tuple[str, str]], resamples: int
+    scored: Path,
+    tokenizer: Any,
+    folder: Path,
+    corpus: Path,
+    directions: Sequence[tuple[str, str]],
+    resamples: int,
 ) -> dict[tuple[str, str], dict[str, Measurement]]:
     """From the sentences' scores that envs/scripts/comet_score.py wrote."""
-    record = json.loads(read_text(scored))
-    found = {
-        tuple(pair.split(":")): mean_measurement(np.array(scores), record["signature"], resamples)
-        for pair, scores in record["scores"].items()
+    by_target: dict[str, dict[str, Measurement]] = {target: {} for _, target in directions}
+    with reading_result(scored):
+        record = json.loads(scored.read_bytes())
+        for pair, values in record["scores"].items():
+            source, target = pair.split(":")
+            by_target[target][source] = mean_measurement(np.array(values), record["signature"], resamples)
+    for target, found in by_target.items():
+        by_target[target] = where_readable(
+            tokenizer, read_lines(corpus / f"test.{target}"), found, found.copy
+        )
+    return {
+        (source, target): {"comet": by_target[target].get(source) or _missing(folder / target, source)}
+        for source, target in directions
     }
-    return {direction: {"comet": found.get(direction, _MISSING)} for direction in directions}
 
 
 def bertscore_run(
@@ -115,5 +139,8 @@ def bertscore_run(
         found = scorer.measure(
             _read_outputs(folder / target, sources, reference), read_lines(reference), sample, resamples
         )
-        scores |= {(source, target): {"bertscore": found.get(source, _MISSING)} for source in sources}
+        scores |= {
+            (source, target): {"bertscore": found.get(source) or _missing(folder / target, source)}
+            for source in sources
+        }
     return scores
