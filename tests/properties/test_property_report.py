@@ -46,6 +46,7 @@ def test_the_findings_are_what_was_planted(planted):
     )
     assert re.search(r"beam 7 of “narrow” rises with model coverage \(\+1\d", text)
     assert "log-probability gain from beam 1 to 7 of “wide” rises with" in text
+    assert "head-finality for 29. The targets that" not in text.partition("“narrow”")[0]
     assert "In 1 direction of “wide”, the wider beam does not raise the mean probability." in text
 
 
@@ -104,7 +105,8 @@ def test_a_sparse_term_and_a_nominal_one(cli, tmp_path):
     _, plots, text = built(results)
     assert re.search(r"“wide” rises with log GlotCC size \(.*?\), and differs by WALS feature 81A \(p", text)
     assert "For head-finality that is too few to tell" in text
-    assert "under 5 targets have its category" in text
+    assert "its category has under 5 targets or 3 genera" in text
+    assert "do not confirm the effect of log GlotCC size and WALS feature 81A" in text
     assert render(plots["targets_wide"].draw)["png"].startswith(b"\x89PNG")
 
     with recorded() as warnings:

@@ -10,7 +10,7 @@ from mtdifficulty import UserError
 from mtdifficulty.analysis import beams
 from mtdifficulty.analysis.cluster_jackknife import cluster_jackknife
 from mtdifficulty.analysis.property_correlations import spearman
-from mtdifficulty.analysis.property_regression import regress, usable_terms
+from mtdifficulty.analysis.property_regression import on_complete_cases, regress, usable_terms
 from mtdifficulty.config.properties import PropertyAnalysis
 from null_regressions import SCENARIOS, rejection_rates
 
@@ -64,6 +64,17 @@ def test_a_sparse_term_is_fitted_on_its_own_rows_and_leaves_the_others_theirs(da
         assert list(ours.loc[term, ["coefficient", "p"]]) == pytest.approx(
             [fit.params[name], fit.pvalues[name]]
         )
+
+
+def test_complete_cases_expose_an_effect_that_belongs_to_a_sparse_term(data):
+    random = np.random.default_rng(1)
+    data = data.assign(proxy=data["size"] + random.normal(0, 2, 24)[data["target"]])
+    assert on_complete_cases(data, ["proxy", "size"]) == {}
+    data["size"] = data["size"].where(data["target"] < 10)
+    assert regress(data, ["proxy", "size"], None)[0]["p_target"] < 0.05
+    check = on_complete_cases(data, ["proxy", "size"])["proxy"]
+    assert check["targets_complete"] == 10
+    assert check["p_complete"] > 0.05
 
 
 def test_categories_are_tested_together_whatever_their_names(data):

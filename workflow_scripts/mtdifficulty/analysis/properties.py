@@ -64,7 +64,7 @@ def analyse(
     return (
         pd.DataFrame(correlations, columns=[*KEY, *property_correlations.COLUMNS]).astype(_COUNTS),
         pd.DataFrame(regressions, columns=[*KEY, *property_regression.COLUMNS]).astype(
-            _COUNTS | {"df": "Int64"}
+            _COUNTS | {"df": "Int64", "targets_complete": "Int64"}
         ),
         pd.DataFrame(coverage, columns=COVERAGE_COLUMNS),
     )
@@ -105,7 +105,7 @@ def _regression(
     sample = data.dropna(subset=["value", *required])
     kept, left_out = property_regression.usable_terms(sample, terms)
     left_out |= {
-        term: f"{why} ({notes[term][0]})" for term, why in left_out.items() if data[term].isna().all()
+        term: f"{why} ({notes[term].mode()[0]})" for term, why in left_out.items() if data[term].isna().all()
     }
     rows: list[dict[str, Any]] = [
         {"term": term, "note": f"left out: {why}"} for term, why in left_out.items()
@@ -113,7 +113,9 @@ def _regression(
     if not kept:
         return rows, []
     reference = reference_source(list(sample[SOURCE].unique()), settings.reference)
-    rows += property_regression.regress(sample, kept, reference)
+    checks = property_regression.on_complete_cases(sample, kept)
+    for row in property_regression.regress(sample, kept, reference):
+        rows.append(row if "level" in row else row | checks.get(row["term"], {}))
     coverage = list(_coverage(REGRESSION, data, notes, required))
     for term in kept:
         if sample[term].isna().any():
@@ -122,11 +124,11 @@ def _regression(
 
 
 def _forget_rare_categories(data: pd.DataFrame, notes: pd.DataFrame, terms: Sequence[str]) -> None:
-    least = property_regression.LEAST_TARGETS_PER_CATEGORY
+    why = "its category has under {target} targets or {genus} genera"
     for term in terms:
         rare = property_regression.in_rare_category(data, term)
         data[term] = data[term].mask(rare)
-        notes[term] = notes[term].mask(rare, f"under {least} targets have its category")
+        notes[term] = notes[term].mask(rare, why.format(**property_regression.LEAST_PER_CATEGORY))
 
 
 def _warn_of_incomplete_targets(system: str, data: pd.DataFrame, coverage: Sequence[dict[str, Any]]) -> None:

@@ -1,22 +1,23 @@
 """The regressions of Hirak et al. (Tables 1 to 3, 5 and 6), with the cluster jackknife beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mtdifficulty.analysis.cluster_jackknife import CLUSTERS, cluster_jackknife
+from mtdifficulty.analysis.cluster_jackknife import CLUSTERS, LEAST_CLUSTERS, cluster_jackknife
 from mtdifficulty.analysis.effects import Floats
 from mtdifficulty.config.properties import SOURCE
 
 COLUMNS = [
     *("term", "level", "reference", "n", "coefficient", "se_target", "p_target", "targets"),
-    *("se_genus", "p_genus", "genera", "se", "f", "df", "p", "lr", "p_lr", "adjusted_r2", "note"),
+    *("se_genus", "p_genus", "genera", "se", "f", "df", "p", "lr", "p_lr", "adjusted_r2"),
+    *("coefficient_complete", "p_complete", "targets_complete", "note"),
 ]
 _LEAST_TARGETS = 3
-LEAST_TARGETS_PER_CATEGORY = 5  # the jackknife is too lenient with rarer ones
+LEAST_PER_CATEGORY = {"target": 5, "genus": 3}  # the jackknife is too lenient with rarer ones
 
 
 def is_nominal(values: pd.Series) -> bool:
@@ -24,9 +25,16 @@ def is_nominal(values: pd.Series) -> bool:
 
 
 def in_rare_category(data: pd.DataFrame, term: str) -> pd.Series:
-    """The rows whose category has too few targets with an outcome."""
-    targets = data.dropna(subset="value").groupby(term)["target"].nunique()
-    return data[term].isin(targets.index[targets < LEAST_TARGETS_PER_CATEGORY])
+    """The rows whose category has too few targets or genera with an outcome."""
+    counts = data.dropna(subset="value").groupby(term)[list(LEAST_PER_CATEGORY)].nunique()
+    return data[term].isin(counts.index[counts.lt(pd.Series(LEAST_PER_CATEGORY)).any(axis=1)])
+
+
+def leading_p(row: Mapping[str, Any]) -> float:
+    """The p that a claim rests on: by target, and also by genus where there are enough genera."""
+    if row["genera"] < LEAST_CLUSTERS:
+        return float(row["p_target"])
+    return float(np.maximum(row["p_target"], row["p_genus"]))
 
 
 def complete_cases(data: pd.DataFrame, terms: Sequence[str]) -> list[str]:
@@ -113,6 +121,22 @@ def regress(data: pd.DataFrame, terms: Sequence[str], reference: str | None) -> 
     Each term is fitted on all rows that have it, with the others held equal where they are known.
     """
     return [row for term in terms for row in _fit_term(data.dropna(subset=term), term, terms, reference)]
+
+
+def on_complete_cases(data: pd.DataFrame, terms: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Each term again on the rows that have every term, since only there are all others held equal."""
+    complete = data.dropna(subset=complete_cases(data, terms))
+    if len(complete) == len(data):
+        return {}
+    return {
+        row["term"]: {
+            "coefficient_complete": row.get("coefficient"),
+            "p_complete": leading_p(row),
+            "targets_complete": row["targets"],
+        }
+        for row in regress(complete, usable_terms(complete, terms)[0], None)
+        if "f" in row and "level" not in row and row["term"] != SOURCE
+    }
 
 
 def _fit_term(

@@ -6,6 +6,7 @@ import pandas as pd
 
 from mtdifficulty.analysis.beams import LOG_PROBABILITY_GAIN, PROBABILITY_GAIN, SCORE, SCORE_GAIN
 from mtdifficulty.analysis.cluster_jackknife import LEAST_CLUSTERS
+from mtdifficulty.analysis.property_regression import leading_p
 from mtdifficulty.config.properties import SOURCE
 from mtdifficulty.report.property_wording import (
     analysed_systems,
@@ -15,7 +16,7 @@ from mtdifficulty.report.property_wording import (
     outcomes_of,
     property_name,
 )
-from mtdifficulty.report.results import Results
+from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import count, digits_for, listed, number, p_clause
 
 
@@ -57,7 +58,7 @@ def _regression(results: Results, system: str, outcome: str) -> list[str]:
     digits = digits_for(fitted["coefficient"].fillna(0))
 
     def effect(row: Any) -> str:
-        p = p_clause(max(row.p_target, row.p_genus) if enough(row.genera) else row.p_target)
+        p = p_clause(leading_p(row._asdict()))
         size = "" if pd.isna(row.coefficient) else f"{number(row.coefficient, digits, signed=True)}, "
         return f"{property_name(row.term)} ({size}{p})"
 
@@ -70,8 +71,7 @@ def _regression(results: Results, system: str, outcome: str) -> list[str]:
     said = f"Over {targets} targets, with the other terms held equal, {about} "
     said += f"{', and '.join(ways) or 'goes clearly with no property'}."
     if len(sparse):
-        known = listed(f"{property_name(row.term)} for {row.targets:.0f}" for row in sparse.itertuples())
-        said += f" A term is tested and held equal only for the targets that have it: {known}."
+        said += _about_sparse_terms(sparse, fitted[held], alpha)
     if len(too_sparse):
         said += f" For {_names(too_sparse)} that is too few to tell, since the test needs {LEAST_CLUSTERS}."
     if len(unchecked := fitted[held & few_genera]):
@@ -88,6 +88,19 @@ def _regression(results: Results, system: str, outcome: str) -> list[str]:
     if (untested := fitted["p_target"].isna()).any():
         said += f" There is no clustered test of {_names(fitted[untested])}."
     return [said + absent]
+
+
+def _about_sparse_terms(sparse: pd.DataFrame, claimed: pd.DataFrame, alpha: float) -> str:
+    known = listed(f"{property_name(row.term)} for {row.targets:.0f}" for row in records(sparse))
+    said = f" A term is tested and held equal only for the targets that have it: {known}."
+    reversed_sign = claimed["coefficient"] * claimed["coefficient_complete"] < 0
+    confirmed = (claimed["p_complete"] <= alpha) & claimed["targets_complete"].map(enough) & ~reversed_sign
+    if not confirmed.all():
+        said += (
+            f" The targets that have every term do not confirm the effect of {_names(claimed[~confirmed])}, "
+            "so a term that the others lack may account for it."
+        )
+    return said
 
 
 def _names(rows: pd.DataFrame) -> str:
