@@ -86,21 +86,22 @@ class _Persistence(FilePersistence):
 
     def input_changed(self, job: Job, file: str | None = None) -> Any:
         """Also where an output is unrecorded or damaged. As in Snakemake: those outputs, or a truth value."""
-        outdated = self._is_main and (
-            any(map(self._is_unproven, job.output)) or self.records.inputs_differ(job)
-        )
-        return outdated if file else [output for output in job.output if outdated]
+        changed = self._is_main and self._has_changed(job)
+        return changed if file else [output for output in job.output if changed]
 
-    def _is_unproven(self, output: str) -> bool:
-        if self.records.is_link(output) and not Path(output).exists():
-            return False  # it is fetched again once a job needs it
-        damaged = self.records.damaged_files(output)
-        for path in sorted(set(damaged) - self._reported):
+    def _has_changed(self, job: Job) -> bool:
+        records, absent = self.records, [output for output in job.output if not Path(output).exists()]
+        damaged = {path for output in job.output for path in records.damaged_files(output)}
+        for path in sorted(damaged - self._reported):
             logger.warning(
                 f"{path} is {'damaged or edited' if path.exists() else 'missing'}, so it is made again."
             )
-        self._reported.update(damaged)
-        return bool(damaged) or not self.records.read(output)
+        self._reported |= damaged
+        if absent:
+            # Snakemake itself misses an output only where a job needs it. For a download, that is right.
+            self.dag.reason(job).missing_output.update(path for path in absent if not records.is_link(path))
+            return False
+        return bool(damaged) or not all(map(records.read, job.output)) or records.inputs_differ(job)
 
     def require_whole_inputs(self) -> None:
         """For a result that no rule of this run can make again, such as the copy of a pretrained model."""
