@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tiny_bart import save_bart
 from toy_corpus import sentences, tiny_study, write_corpus
 from whole_runs import jobs, kill_alone, run, running, wait_for
 
@@ -155,6 +156,20 @@ def test_an_input_replaced_by_an_older_file_is_noticed_without_snakemakes_folder
     danish.write_text(danish.read_text().upper())
     os.utime(danish, (0, 0))
     assert {"split_corpus", "train"} < set(jobs(run(copied, study(), "scores", "--dry-run")))
+
+
+def test_a_damaged_copy_of_a_pretrained_model_is_refused_before_any_job(tmp_path):
+    write_corpus(tmp_path / "corpus", ["fi", "en"], 600)
+    save_bart(tmp_path / "cache/models/some--bart", noise=0.02)
+    system = {"kind": "finetuned", "pretrained": "some/bart", "language": "en"}
+    finetuning, copy = (
+        tiny_study(languages=["fi", "en"], systems={"bart": system}),
+        "results/toy/pretrained/some--bart",
+    )
+    run(tmp_path, finetuning, copy)
+    damage(tmp_path / copy / "model.safetensors")
+    printed = run(tmp_path, finetuning, "models", succeeds=False)
+    assert f"Delete {copy}, and it is made again" in printed and not jobs(printed)
 
 
 def test_force_trains_again(copied):

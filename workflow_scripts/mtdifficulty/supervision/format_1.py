@@ -64,6 +64,8 @@ class Format1:
             found["corpus"] = {
                 path.name: [content(path), _time(path)] for path in results.glob("corpus/[!.]*")
             }
+            for copy in results.glob("pretrained/[!.]*"):  # once made, it has no job
+                records.accept(str(copy), {"params": {}, "inputs": {}})
             if not read_only:
                 write_json(note, found)
                 precision.follow_trained_models(results, found["settings"])

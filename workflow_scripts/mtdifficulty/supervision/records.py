@@ -57,8 +57,11 @@ class Records:
         if all(Path(output).exists() for output in job.output):
             made_from = {"rule": job.rule.name, "params": self.params(job), "inputs": self._inputs(job)}
             for output in job.output:
-                files = {} if self.is_link(output) else checksums(Path(output))
-                self._write(output, made_from | {"files": files})
+                self.accept(output, made_from)
+
+    def accept(self, output: str, made_from: Record) -> None:
+        """Records the output's files as they are now."""
+        self._write(output, made_from | {"files": {} if self.is_link(output) else checksums(Path(output))})
 
     def _without_name(self, text: str) -> str:
         return self._own_folder.sub("results/<name>", text)
