@@ -15,7 +15,7 @@ from mtdifficulty.config import load_study
 from mtdifficulty.config.record import FORMAT_VERSION, read_record
 from mtdifficulty.difficulty.tables import gather_scores
 from mtdifficulty.files import read_lines, read_result, write_lines
-from mtdifficulty.models.precision import automatic_precision, follow_trained_models
+from mtdifficulty.models.precision import follow_trained_models, study_precision
 from toy_corpus import tiny_study, write_corpus
 from whole_runs import jobs, run
 
@@ -122,4 +122,4 @@ def test_format_1_goes_on_in_the_precision_of_its_models(earlier, tmp_path):
     for direction in ("da-sv", "sv-da", "da-fi"):
         write_lines(results / f"models/other/seed1/{direction}/epochs.csv", ["precision", "bf16"])
     follow_trained_models(results, {"precision": "auto", "systems": {"other": {"engine": "fairseq"}}})
-    assert automatic_precision(True, results / "translations") == "fp32"
+    assert study_precision("bf16", results / "translations") == "fp32"

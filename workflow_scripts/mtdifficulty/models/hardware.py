@@ -10,7 +10,6 @@ from pathlib import Path
 import torch
 
 from mtdifficulty import UserError
-from mtdifficulty.models.precision import automatic_precision
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,12 @@ def set_up(device: str, precision: str, threads: int, output: Path | None = None
         _set_up_cpu()
         chosen, has_bf16 = "cpu", torch.cpu._is_avx512_bf16_supported()
     if precision == "auto":
-        precision = automatic_precision(has_bf16, output)
+        precision = "bf16" if has_bf16 else "fp32"
+        if output is not None:
+            # Imported here, since the GPU self-check runs without the packages that read a study.
+            from mtdifficulty.models.precision import study_precision
+
+            precision = study_precision(precision, output)
     return Hardware(torch.device(chosen), precision == "bf16")
 
 

@@ -17,10 +17,9 @@ def _choice_file(results: Path, is_scoring: bool) -> Path:
     return results / "precision" / ("scoring.txt" if is_scoring else "models.txt")
 
 
-def automatic_precision(has_bf16: bool, output: Path | None) -> str:
-    """For the job that writes `output`. Outside a study's results, the hardware alone decides."""
-    best = "bf16" if has_bf16 else "fp32"
-    folders = output.absolute().parents if output else ()
+def study_precision(best: str, output: Path) -> str:
+    """For the job that writes `output`. Outside a study's results it is `best`, this machine's own."""
+    folders = output.absolute().parents
     results = next((f for f in folders if f.parent.name == "results" and (f / SETTINGS).exists()), None)
     if results is None:
         return best
@@ -31,7 +30,7 @@ def automatic_precision(has_bf16: bool, output: Path | None) -> str:
     chosen = read_text(path).strip()
     if chosen not in ("bf16", "fp32"):
         raise UserError(f"{path} is damaged. Write bf16 or fp32 in it, as in tables/epochs.csv.")
-    if chosen == "bf16" and not has_bf16:
+    if chosen == "bf16" and best != "bf16":
         raise UserError(
             f"With 'precision: auto' this study began in bf16 ({path}), which this machine lacks. Run it on "
             "machines that have it, or set 'precision: bf16', which keeps the models but is slow here, or "
