@@ -91,7 +91,7 @@ analysis:
   system: null # null means the first system
   beam: null # null means the first of decoding.beams
   alpha: 0.05
-  permutations: 50000 # all relabellings where there are no more than this, else a sample
+  permutations: 50000 # all permutations of the languages where there are no more than this, else a sample
   seed: 1
   regression: [genetic, word_order, subword_overlap]
   easier: {} # imported metric: higher or lower, as in {mqm: lower}

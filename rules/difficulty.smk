@@ -18,6 +18,7 @@ rule import_translations:
     input:
         imported_translations,
         all_test_sets,
+        rows_left_out,
     output:
         [directory(translation_folder("{system}", target)) for target in STUDY.target_languages],
         warnings=f"{WARNINGS}/import_translations/{{system}}.csv",

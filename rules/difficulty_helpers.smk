@@ -65,6 +65,10 @@ def imported_translations(wildcards):
     return [] if wildcards.system == COPY else source_files(imported_source(wildcards))
 
 
+def rows_left_out(wildcards):
+    return [] if wildcards.system == COPY else [f"{OUT}/corpus/provenance.json"]
+
+
 def imported_content(wildcards):
     return [] if wildcards.system == COPY else source_content(imported_source(wildcards))
 

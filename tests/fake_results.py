@@ -8,6 +8,7 @@ import pandas as pd
 
 from mtdifficulty.config import load_study
 from mtdifficulty.files import write_json, write_lines, write_table
+from mtdifficulty.warnings import COLUMNS as WARNING_COLUMNS
 
 CODES = ["da", "nl", "en", "fi", "fr", "it", "sv", "pt", "de", "es", "pl", "cs", "ru", "el", "tr", "ja", "ko"]
 CODES += [
@@ -57,6 +58,7 @@ HEADERS = {
     "tables/grambank_pca.csv": "glottocode,name,family,language,pc1,pc2,pc1_share,pc2_share",
     "tables/sentence_indicators.csv": ["language", "row", *INDICATORS],
     "tables/taggers.csv": "language,tagger,note",
+    "tables/warnings.csv": WARNING_COLUMNS,
     "corpus/summary.csv": "language,split,rows,words",
     "corpus/steps.csv": "step,rows,lost,reason",
     "corpus/findings.csv": "kind,count,message",
@@ -213,7 +215,6 @@ def analysis_steps(folder, study):
         "relate-to-similarity": [
             *("--scores", tables / "scores.csv", "--similarity", tables / "similarity.csv"),
             *("--systems", " ".join(study.systems), "--beam", study.decoding.beams[0], *settings),
-            *("--imported", " ".join(study.systems_of("scores"))),
         ],
         "estimate-intervals": [
             *("--scores", tables / "scores.csv", "--resamples", scores / "resamples.csv.gz"),

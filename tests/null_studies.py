@@ -24,7 +24,8 @@ from mtdifficulty.analysis.effects import (
     pair_part,
     remove,
 )
-from mtdifficulty.analysis.leading_test import fit_outcome, relations
+from mtdifficulty.analysis.fitted_scores import fit_outcome
+from mtdifficulty.analysis.leading_test import relations
 from mtdifficulty.analysis.permutation import permutation_tests
 from mtdifficulty.analysis.surface import fit_surface
 from mtdifficulty.config import load_study

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from mtdifficulty import UserError
 from mtdifficulty.config import load_study
 from mtdifficulty.config.record import FORMAT_VERSION, read_record
 from mtdifficulty.difficulty.tables import gather_scores
@@ -65,7 +66,7 @@ def test_stored_arrays_are_never_unpickled(stored, tmp_path):
     job = shutil.copytree(stored / "scores" / RUN / "surface/sv", tmp_path / RUN / "surface/sv")
     np.savez(job / "sentences.npz", **{"da sv chrf": np.array([Fraction(1, 2)], object)})
     epochs, outputs = read_result(stored / "tables/epochs.csv"), [tmp_path / name for name in "abc"]
-    with pytest.raises(ValueError, match="allow_pickle=False"):
+    with pytest.raises(UserError, match=r"sentences\.npz"):
         gather_scores([job], tmp_path, epochs, stored_study(stored).scoring, outputs)
 
 

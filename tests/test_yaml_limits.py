@@ -59,10 +59,15 @@ def test_plan_refuses_it(tmp_path):
     assert "aliases expand" in refusal(tmp_path, HARMFUL["merges"][0], "mtdifficulty", "plan")
 
 
-@pytest.mark.parametrize("kind", ["lists", "cyclic list"])
+@pytest.mark.parametrize("kind", ["lists", "sections", "merges", "brackets", "cyclic section"])
 def test_snakemake_itself_refuses_it(tmp_path, kind):
     text, message = HARMFUL[kind]
     assert message in refusal(tmp_path, text, "snakemake", "--snakefile", WORKFLOW / "Snakefile", "-n")
+
+
+def test_a_setting_on_the_command_line_is_refused_too(tmp_path):
+    command = "mtdifficulty", "run", "--config", "model=&a {width: *a}"
+    assert "*a stands inside" in refusal(tmp_path, "name: a", *command)
 
 
 def test_a_compressed_file_is_not_unpacked_whole(tmp_path):

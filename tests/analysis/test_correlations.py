@@ -15,6 +15,7 @@ from null_studies import SCORES, SETTINGS, SIMILARITY
 
 # Table 3 of Ploeger et al., a row a source; 0 is "never".
 ORDER = ["da", "nl", "en", "fi", "fr", "it", "sv", "pt"]
+OTHERS = [ORDER[0], *ORDER[5:]]
 TABLE_3 = [
     [19, 12, 0, 15, 29, 12, 19],
     [19, 16, 0, 32, 0, 29, 27],
@@ -53,7 +54,7 @@ def with_measure(scores, measure):
     [
         ("grambank", 0.5246, 0.01567, 0.446, 0.043, "no clear evidence"),
         ("genetic", 0.5626, 0.00159, 0.536, 0.0099, "related"),
-        ("word_order", 0.6309, 0.00002, 0.602, 0.0020, "related"),
+        ("word_order", 0.6309, 0.00002, 0.602, 0.0039, "related"),
         ("subword_overlap", 0.6256, 0.00129, 0.469, 0.035, "no clear evidence"),
     ],
 )
@@ -76,7 +77,7 @@ def test_the_tables_that_ship_are_read(cli):
 
 
 def brute_force(scores, similarity, relabellings):
-    """The adjusted r and its p, with one explicit least-squares fit a relabelling."""
+    """The adjusted r and its p, with one explicit least-squares fit per permutation."""
     x = similarity.set_index(["source", "target"])["value"].to_dict()
     dummies = pd.get_dummies(scores[["source", "target"]]).to_numpy(float)
     residual = np.eye(len(scores)) - dummies @ np.linalg.pinv(dummies)
@@ -100,7 +101,7 @@ def relabellings(*groups):
     [
         (among(SCORES, ORDER[:6]).iloc[3:-2], [ORDER[:6]]),
         (among(SCORES, ORDER[:7]).query("source in ['da', 'nl', 'en']"), [ORDER[:3], ORDER[3:7]]),
-        (SCORES[SCORES["source"].isin(ORDER[:4]) & SCORES["target"].isin(ORDER[4:])], [ORDER[:4], ORDER[4:]]),
+        (SCORES[SCORES["source"].isin(ORDER[1:5]) & SCORES["target"].isin(OTHERS)], [ORDER[1:5], OTHERS]),
     ],
     ids=["missing pairs", "fewer sources", "separate sources and targets"],
 )
@@ -152,7 +153,8 @@ def test_seeds_are_averaged_and_only_one_run_is_primary(correlate):
     assert set(zip(primary["system"], primary["beam"], primary["n"], strict=True)) == {("a", 5, 56)}
     assert list(primary.index) == ["grambank", "genetic", "word_order", "subword_overlap"]
     assert primary.loc["genetic", "r"] == pytest.approx(0.5626, abs=5e-5)
-    assert list(primary["p_holm"]) == pytest.approx(multipletests(primary["p_adjusted"], method="holm")[1])
+    corrected = multipletests(primary["p_adjusted"], method="holm")[1]
+    assert list(primary["p_holm"]) == pytest.approx(list(np.fmax(corrected, primary["p_without_outlier"])))
     assert table["p_holm"].count() == 4
 
 
@@ -179,6 +181,37 @@ def test_sampled_p_is_near_the_exact_one_whatever_the_order_of_rows(correlate):
 def test_units_do_not_matter(correlate, factor):
     table = correlate(similarity=SIMILARITY.assign(value=(SIMILARITY["value"] + 100) * factor))
     assert table.loc["genetic", "p_adjusted"] == pytest.approx(400 / 40320)
+    assert table.loc["genetic", "slope"] == pytest.approx(correlate().loc["genetic", "slope"])
+
+
+def test_the_slope_is_in_points_per_standard_deviation_and_its_interval_agrees_with_p(correlate):
+    table = correlate(options=["--alpha", 0.02])
+    joined = with_measure(SCORES, "grambank")
+    fit = smf.ols("value ~ x + source + target", joined.assign(x=joined["x"] / joined["x"].std())).fit()
+    assert table.loc["grambank", "slope"] == pytest.approx(fit.params["x"])
+    assert list(table["slope_low"] > 0) == list(table["p_adjusted"] <= 0.02) == [False, True, True, False]
+    assert list(table["slope_low_holm"] > 0) == list(table["verdict"] == "related")
+
+
+def test_two_families_are_too_few(correlate):
+    table = correlate()
+    assert set(zip(table["across_families"], table["families"], strict=True)) == {
+        ("too few families to tell", 2)
+    }
+
+
+def test_one_order_of_a_measure_stands_for_both(correlate):
+    half = SIMILARITY.query("measure == 'genetic' and source < target")
+    both = pd.concat([half, half.rename(columns={"source": "target", "target": "source"})])
+    assert correlate(similarity=half)["n"].item() == 56
+    pd.testing.assert_frame_equal(correlate(similarity=half), correlate(similarity=both))
+
+
+def test_a_strong_relation_is_not_taken_for_a_curve_of_the_levels(correlate):
+    scores = with_measure(SCORES, "genetic")
+    scores["value"] = 10 * scores.pop("x") + np.random.default_rng(1).normal(0, 0.5, 56)
+    row = correlate(scores[SCORES.columns]).loc["genetic"]
+    assert (row["verdict"], row["surface"]) == ("related", "sum") and row["r_adjusted"] > 0.95
 
 
 @pytest.mark.parametrize("size", [2, 3, 4, 5])
@@ -217,7 +250,7 @@ def test_degenerate_designs_are_explained(correlate, scores, values, note):
     [
         (SCORES, ["--metric", "bleu"], "no scores for 'bleu', only for: chrf_order2"),
         (SCORES.assign(system="copy"), [], "no scores to analyse"),
-        (SCORES.head(1).assign(source="ja", target="ko"), [], "No direction has a value in both"),
+        (SCORES.head(1).assign(source="ja", target="ko"), [], "no value for any of the study's directions"),
     ],
 )
 def test_bad_input_is_one_message(correlate, scores, options, message):

@@ -1,9 +1,12 @@
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
 from mtdifficulty.analysis import robustness
+from mtdifficulty.analysis.outcomes import Primary
 from mtdifficulty.analysis.regression import regress
 from null_studies import SCORES, SETTINGS, SIMILARITY
 
@@ -78,3 +81,49 @@ def test_variance_shares_are_sequential_r_squared():
     )
     shares = robustness.variance_shares(SCORES).iloc[0][["target_share", "source_share", "pair_share"]]
     assert list(shares) == pytest.approx([target, both - target, 1 - both])
+
+
+def test_levels_that_multiply_leave_nothing_to_the_pair():
+    levels = dict(zip(SCORES["source"].unique(), [1, 2, 3, 5, 8, 9, 12, 20], strict=True))
+    scores = SCORES.assign(value=SCORES["source"].map(levels) * SCORES["target"].map(levels) / 5)
+    assert smf.ols("value ~ source + target", scores).fit().rsquared < 0.9
+    assert robustness.variance_shares(scores)["pair_share"].item() == pytest.approx(0, abs=1e-6)
+    assert regress(scores, SIMILARITY, settings("genetic"))[0]["coefficient"].isna().all()
+
+
+def test_few_pair_effects_in_a_real_table(test_data):
+    scores = pd.read_csv(test_data / "flores101" / "scores.csv.xz")
+    assert 0.01 < robustness.variance_shares(scores)["pair_share"].item() < 0.03
+
+
+def test_a_sparse_design_finds_its_planted_predictor():
+    random, size = np.random.default_rng(1), 24
+    pairs = pd.DataFrame(permutations(range(size), 2), columns=["source", "target"])
+    places = random.random((2, size))
+    measures = {
+        name: -np.abs(place[pairs["source"]] - place[pairs["target"]])
+        for name, place in zip(["planted", "other"], places, strict=True)
+    }
+    scored = ((pairs["target"] - pairs["source"]) % size).isin([1, 3, 7, 12])
+    pairs = pairs.astype(str)
+    scores = pairs.assign(
+        metric="chrf", value=30 + 5 * measures["planted"] + random.normal(0, 0.5, len(pairs))
+    )
+    similarity = pd.concat([pairs.assign(measure=name, value=values) for name, values in measures.items()])
+    table = regress(scores[scored], similarity, settings(*measures))[0]
+    assert list(table["p_permutation"] < 0.001) == [True, False]
+
+
+@pytest.mark.parametrize(("cause", "remains"), [("genetic", True), ("copied", False)])
+def test_a_relation_that_only_copying_makes_goes_when_that_is_held_fixed(cause, remains):
+    noise = np.random.default_rng(1).normal(0, 1, (2, 56))
+    wide = WIDE.assign(copied=WIDE["genetic"] + 0.1 * noise[0], beam=5, test_set="corpus")
+    values = pd.concat(
+        [
+            wide.assign(system="copy", value=wide["copied"]),
+            wide.assign(system="a", value=10 * wide[cause] + 0.3 * noise[1]),
+        ]
+    )
+    table = robustness.copy_correlations(values, SIMILARITY, Primary("a", 5, "chrf_order2"), SETTINGS)
+    row = table.query("outcome == 'copy_held_fixed' and measure == 'genetic'")
+    assert (row["p_adjusted"].item() < 0.05) == remains

@@ -46,3 +46,22 @@ def test_a_measure_that_cannot_tell_languages_apart_has_a_higher_floor(plan):
 
 def test_one_source_leaves_nothing_to_test(plan):
     assert "no predictor can be tested" in plan("sources: [en]")
+
+
+def test_only_the_directions_of_an_imported_table_count(plan, tmp_path):
+    others = ["da", "sv", "fi", "it", "fr", "nl"]
+    rows = [
+        f"{s},{t},chrf,{30 + n}" for n, code in enumerate(others) for s, t in [("en", code), (code, "en")]
+    ]
+    (tmp_path / "scores.csv").write_text("\n".join(["source,target,metric,value", *rows]))
+    text = plan(f"name: p\nsystems: {{s: {{kind: scores, source: {tmp_path / 'scores.csv'}}}}}")
+    assert "7 languages, 12 directions (the primary system lacks the other 30)" in text
+    assert "no predictor can be tested" in text
+
+
+def test_only_the_files_of_imported_translations_count(plan, tmp_path):
+    (tmp_path / "out").mkdir()
+    for name in "da-sv.txt", "sv-fi.txt":
+        (tmp_path / "out" / name).touch()
+    text = plan(f"name: p\nsystems: {{s: {{kind: translations, source: {tmp_path / 'out'}}}}}")
+    assert "3 languages, 2 directions" in text

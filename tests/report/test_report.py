@@ -1,6 +1,8 @@
 import re
+from dataclasses import replace
 
 import lxml.html
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -32,7 +34,15 @@ def said(results):
 
 def test_the_findings_are_what_was_planted(generated):
     text = said(generated("planted")[0])
-    assert re.search(r"better chrF. That holds for genetic similarity \(r = 0\.9\d, p = 0\.0[01]\d\)\.", text)
+    assert re.search(
+        r"Among these languages, more similar pairs have better chrF. That holds for genetic similarity "
+        r"\(\+[\d.]+, from [\d.]+ to [\d.]+; r = 0\.9\d, p = 0\.0[01]\d\)\.",
+        text,
+    )
+    assert "Across families, there are too few to tell (2 families; the test needs 5)" in text
+    assert "copying the source held fixed, the relation remains for genetic similarity (r = 0.9" in text
+    assert "XMI, which does not depend on decoding, agrees for genetic similarity" in text
+    assert "gain over copying" not in text
     assert re.search(r"English sentences marked “long” \(−[789]\.\d\) have a lower chrF", text)
     assert "clearly beats copying in 42 of 42 directions" in text
     assert "too few languages to tell about phonological" in text
@@ -42,9 +52,23 @@ def test_the_findings_are_what_was_planted(generated):
 
 def test_fewer_epochs_read_as_better(generated):
     text = said(generated("epochs lead")[0])
-    assert (
-        "more similar pairs have better epochs to BLEU. That holds for genetic similarity (r = −0."
-    ) in text
+    assert ("more similar pairs have better epochs to BLEU. That holds for genetic similarity (−") in text
+
+
+def test_a_warning_stands_beside_its_finding(generated):
+    results = generated("planted")[0]
+    warnings = pd.DataFrame(
+        [
+            ("few", HOSTILE_TEXT, "similarity"),
+            *(("short", f"Output {n} is short.", "difficulty") for n in range(5)),
+        ],
+        columns=["kind", "message", "finding"],
+    )
+    results = replace(results, tables=results.tables | {"warnings": warnings})
+    difficulty, similarity, sentences = findings(results)
+    assert similarity.warnings == [HOSTILE_TEXT] and not sentences.warnings
+    assert difficulty.warnings[-1] == "Output 2 is short. tables/warnings.csv has 2 more of this kind."
+    assert f"Warning: {HOSTILE_TEXT}" in said(results) and HOSTILE_TEXT in page(results).text_content()
 
 
 def test_a_relation_the_wrong_way_round_is_told_as_such(imported):
@@ -76,6 +100,14 @@ def test_an_imported_metric_is_called_easy_only_at_an_end_that_is_known(imported
     assert table.set_index("Source / target").loc["Swedish (sv)", f"da {mark}"] == 1
 
 
+def test_the_findings_name_a_pair_that_alone_would_make_a_relation(imported):
+    scores = np.random.default_rng(1).normal(40, 0.5, 56)
+    scores[SCORES["source"].isin(["da", "sv"]) & SCORES["target"].isin(["da", "sv"])] += 15
+    text = said(imported(SCORES.assign(value=scores)))
+    assert "more similar" not in text
+    assert "depends on the pair Danish–Swedish" in text
+
+
 def test_a_users_own_measure_is_not_called_a_similarity(imported):
     own = SIMILARITY.query("measure == 'genetic'").assign(measure="distance", value=lambda t: -t["value"])
     assert "pairs with a higher value have worse chrF" in said(imported(similarity=own))
@@ -100,7 +132,7 @@ def test_imported_scores_are_not_compared_with_copying(cli, tmp_path):
 )
 def test_small_studies_claim_nothing_either_way(generated, study, reason):
     results = generated(study)[0]
-    answer = " ".join(list(findings(results).values())[1])
+    answer = " ".join(findings(results)[1].sentences)
     assert reason in answer
     assert "no clear evidence" not in answer
     assert "more similar" not in answer

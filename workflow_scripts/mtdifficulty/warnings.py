@@ -41,7 +41,8 @@ def warn(kind: str, message: str, finding: Finding = "difficulty", **concerns: s
 @contextmanager
 def recorded(path: Path | None = None) -> Iterator[list[StudyWarning]]:
     """The warnings of a block. If it succeeds they are written to `path`, also where there are none."""
-    _recordings.append(recording := [])
+    recording: list[StudyWarning] = []
+    _recordings.append(recording)
     try:
         yield recording
     finally:

@@ -23,7 +23,8 @@ from mtdifficulty.analysis.effects import (
     ranked,
     remove,
 )
-from mtdifficulty.analysis.leading_test import Outcome, Relation, fit_outcome, relations
+from mtdifficulty.analysis.fitted_scores import Outcome, fit_outcome
+from mtdifficulty.analysis.leading_test import Relation, relations
 from mtdifficulty.analysis.outcomes import DIAGNOSTICS, EPOCHS, RUN, Primary, over_seeds
 from mtdifficulty.analysis.permutation import permutation_tests
 from mtdifficulty.analysis.verdicts import PAIR_JOINT, TOO_COARSE, TOO_FEW, UNTESTABLE
@@ -133,12 +134,9 @@ def correlation_tests(
     size = {"n": pairs.sum(), "languages": len(involved(pairs))}
     size["method"] = "spearman" if by_rank else "pearson"
     rows = [size | pooled for pooled in _pooled(predictor, ys, pairs, settings)]
-    for row, y, outcome, relation in zip(
-        rows, ys, outcomes, relations(predictor, outcomes, settings), strict=True
-    ):
+    for row, y, relation in zip(rows, ys, relations(predictor, outcomes, settings), strict=True):
         if relation:
             row |= adjusted_columns(relation, languages, settings.alpha) | {_RELATION: relation}
-            row["surface"] = "sum" if outcome.surfaces[0].additive else "curve"
         else:
             row["note"] = why_untestable(pairs, predictor[pairs], y)
     return rows
@@ -170,6 +168,7 @@ def adjusted_columns(relation: Relation, languages: Sequence[str], alpha: float)
         "slope": relation.slope,
         "slope_low": low,
         "slope_high": high,
+        "surface": "sum" if relation.additive else "curve",
     }
     if relation.outlier:
         row["outlier"] = PAIR_JOINT.join(languages[index] for index in relation.outlier)

@@ -5,45 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtdifficulty.analysis.effects import Floats, Mask, directions_of, known_pairs, span
-from mtdifficulty.analysis.outliers import Pair, is_outlier, outlying_pair
-from mtdifficulty.analysis.partial import Line, Partial, partial
+from mtdifficulty.analysis.effects import Floats, Mask, known_pairs, span
+from mtdifficulty.analysis.fitted_scores import Outcome
+from mtdifficulty.analysis.outliers import Pair, is_outlier
+from mtdifficulty.analysis.partial import Line, Partial
 from mtdifficulty.analysis.permutation import PermutationTest, permutation_tests
-from mtdifficulty.analysis.surface import Surface, fit_surface
 from mtdifficulty.config.measures import Analysis
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One metric's scores with their surface; and with a second one, without an outlying pair."""
-
-    scores: Floats
-    surfaces: list[Surface]
-    outlier: Pair | None
-
-    def partials(self, predictor: Floats, others: Sequence[Floats] = ()) -> list[Partial]:
-        """On all directions with a value, then without the outlying pair if it is among them.
-
-        Empty where there is nothing to correlate.
-        """
-        pairs = known_pairs(predictor, self.scores, *others)
-        kept = pairs & self.surfaces[-1].pairs
-        if not kept.any():
-            return []
-        found = [partial(self.surfaces[-1], kept, predictor, others)]
-        if not np.array_equal(kept, pairs):
-            found.insert(0, partial(self.surfaces[0], pairs, predictor, others))
-        return found if found[0].line.exists else []
-
-
-def fit_outcome(scores: Floats) -> Outcome:
-    if not known_pairs(scores).any():
-        return Outcome(scores, [Surface(known_pairs(scores), True, *np.empty((3, 0)))], None)
-    surface = fit_surface(scores)
-    if not (outlier := outlying_pair(surface)):
-        return Outcome(scores, [surface], None)
-    rest = np.where(directions_of(surface.pairs, *outlier), np.nan, scores)
-    return Outcome(scores, [surface, fit_surface(rest)], outlier)
 
 
 @dataclass(frozen=True)
@@ -67,6 +34,7 @@ class Relation:
 
     whole: Fit
     deviation: float  # of the measure
+    additive: bool  # whether the surface is a sum
     outlier: Pair | None = None
     without: Fit | None = None  # the outlying pair
     unexplained: bool = False  # whether that pair is an outlier with the measure in the model too
@@ -112,6 +80,7 @@ def relations(
     They share each permuted predictor, which is most of the work. With `others` held fixed, give one outcome.
     """
     pairs = known_pairs(predictor, outcomes[0].scores, *others)
+    outcomes = [outcome.given(predictor, others) for outcome in outcomes]
     partials = [outcome.partials(predictor, others) for outcome in outcomes]
     if not (fitted := [one for several in partials for one in several]):
         return [None] * len(outcomes)
@@ -119,19 +88,19 @@ def relations(
     tests = iter(permutation_tests(fitted[0].predictor, pairs, padded, settings.permutations, settings.seed))
     deviation = float(predictor[pairs].std(ddof=1))
     return [
-        _relation([Fit(one, next(tests)) for one in several], outcome.outlier, deviation)
+        _relation([Fit(one, next(tests)) for one in several], outcome, deviation)
         for outcome, several in zip(outcomes, partials, strict=True)
     ]
 
 
-def _relation(fits: list[Fit], outlier: Pair | None, deviation: float) -> Relation | None:
+def _relation(fits: list[Fit], outcome: Outcome, deviation: float) -> Relation | None:
+    additive, outlier = outcome.surfaces[0].additive, outcome.outlier
     if len(fits) < 2 or outlier is None:
-        return Relation(fits[0], deviation) if fits else None
+        return Relation(fits[0], deviation, additive) if fits else None
     whole = fits[0].partial
     with_measure = np.column_stack([whole.basis, span(whole.x[:, None])])
-    return Relation(
-        fits[0], deviation, outlier, fits[1], is_outlier(outlier, whole.pairs, whole.y, with_measure)
-    )
+    unexplained = is_outlier(outlier, whole.pairs, whole.y, with_measure)
+    return Relation(fits[0], deviation, additive, outlier, fits[1], unexplained)
 
 
 def _padded(fitted: Partial, pairs: Mask) -> tuple[Floats, Floats]:

@@ -15,7 +15,7 @@ from mtdifficulty.analysis.effects import Floats, Mask, effect_columns, fit_effe
 _MOST_POWER = 30  # beyond it, the mean is the minimum or the maximum
 _ROUNDS = 3  # of fitting the curve and then the noise
 _STEPS = 15
-# The noise's variance is (steepness² + constant²)^exponent: from even noise to noise that scales with the score.
+# The noise's variance is (steepness² + constant²)^exponent, so it is even or grows with the score.
 _EXPONENTS = np.array([0, 0.5, 0.75, 1])
 _CONSTANTS = np.array([0.003, 0.03, 0.1, 0.3])
 
@@ -34,7 +34,7 @@ class _Point(NamedTuple):
     slopes: Floats
 
 
-def deviance(residual: Floats, noise: Floats) -> float:
+def deviance(residual: Floats, noise: Floats | float = 1) -> float:
     """Minus twice the normal log-likelihood, up to a constant."""
     squares = max(np.sum((residual / noise) ** 2), np.finfo(float).tiny)
     return float(len(residual) * np.log(squares) + 2 * np.log(noise).sum())
@@ -84,7 +84,7 @@ def _evaluate(parameters: Floats, places: tuple[np.ndarray, np.ndarray]) -> _Poi
 
 
 def _descend(point: _Point, y: Floats, noise: Floats, places: tuple[np.ndarray, np.ndarray]) -> _Point:
-    """Levenberg–Marquardt. Some levels change no score, which SciPy's solvers take many times as long over."""
+    """Levenberg–Marquardt. SciPy's solvers take many times as long, since the levels are not unique."""
     damping = 1e-3
     for _ in range(_STEPS):
         residual, slopes = (y - point.expected) / noise, point.slopes / noise[:, None]

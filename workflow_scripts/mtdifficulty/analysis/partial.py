@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mtdifficulty.analysis.effects import Floats, Mask, pair_part, remove, span
+from mtdifficulty.analysis.level_curve import deviance
 from mtdifficulty.analysis.surface import Surface
 
 _RIDGE = 1e-10  # lets a matrix be inverted although the directions of some level are all gone
@@ -53,7 +54,12 @@ class Partial:
     @cached_property
     def line(self) -> Line:
         freedom = len(self.x) - self.basis.shape[1] - 1
-        return Line(self.x @ self.x, self.x @ self.y, self.y @ self.y, freedom)
+        return Line(float(self.x @ self.x), float(self.x @ self.y), float(self.y @ self.y), freedom)
+
+    @property
+    def deviance(self) -> float:
+        """Of the fit with the predictor in it."""
+        return deviance((self.y - np.nan_to_num(self.line.slope) * self.x) * self.noise, self.noise)
 
     def on(self, kept: Mask) -> Line:
         """The line that fewer directions give, with the basis fitted again to those alone."""

@@ -71,7 +71,7 @@ def permutation_tests(
             left = squares * steady[index] if steady[index] else squares - _squares(rows @ basis)
             lengths[index, part] = np.sqrt(np.where(left > 1e-14 * squares, left, np.inf))
     tests = []
-    for index, (_, basis) in enumerate(outcomes):
+    for index in range(len(outcomes)):
         against_outcome, against_itself = products[2 * index : 2 * index + 2]
         if steady[index]:  # the true labels, and those that give the same predictor, get their exact length
             same = np.isclose(against_itself, against_itself[0], rtol=_TIE, atol=0)
@@ -89,15 +89,15 @@ def _squares(rows: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
-def _steady_share(trials: Floats, basis: Floats) -> float | None:
-    """The share of a permuted predictor's squares that the basis leaves, if it hardly varies.
+def _steady_share(trials: Floats, basis: Floats) -> float:
+    """The share of a permuted predictor's squares that the basis leaves, if it hardly varies; else 0.
 
     That is so with many languages, where removing the basis each time would be nearly all the work.
     """
     if basis.shape[1] == 1 or len(trials) < _TRIAL_PERMUTATIONS / 2 or not _squares(trials).all():
-        return None
+        return 0
     shares = 1 - _squares(trials @ basis) / _squares(trials)
-    return float(shares.mean()) if shares.std() < _STEADY * shares.mean() else None
+    return float(shares.mean()) if shares.std() < _STEADY * shares.mean() else 0
 
 
 def _swapped(matrix: np.ndarray, one: int, other: int) -> np.ndarray:

@@ -17,7 +17,8 @@ from mtdifficulty.analysis.effects import (
     matrices,
     without_languages,
 )
-from mtdifficulty.analysis.leading_test import Outcome, relations
+from mtdifficulty.analysis.fitted_scores import Outcome
+from mtdifficulty.analysis.leading_test import relations
 from mtdifficulty.analysis.outcomes import EPOCHS
 from mtdifficulty.analysis.partial import Partial, partial
 from mtdifficulty.config.measures import Analysis
@@ -45,6 +46,7 @@ def regress(
     if predictors:
         pairs = known_pairs(outcome.scores, *predictors.values())
         scaled = [(x - x[pairs].mean()) / x[pairs].std(ddof=1) for x in predictors.values()]
+        outcome = outcome.given(scaled[0], scaled[1:])
         alone = [partial(outcome.surfaces[0], pairs, x) for x in scaled]
         slopes = []  # [predictor, language left out]
         for index, name in enumerate(predictors):

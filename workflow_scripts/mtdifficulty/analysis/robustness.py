@@ -23,9 +23,9 @@ from mtdifficulty.analysis.effects import (
     span,
     without_languages,
 )
-from mtdifficulty.analysis.leading_test import fit_outcome, relations
+from mtdifficulty.analysis.fitted_scores import fit_outcome
+from mtdifficulty.analysis.leading_test import relations
 from mtdifficulty.analysis.outcomes import DIAGNOSTICS, DIRECTION, EPOCHS, Primary
-from mtdifficulty.analysis.surface import fit_surface
 from mtdifficulty.config.measures import Analysis
 from mtdifficulty.config.study import COPY
 
@@ -62,7 +62,8 @@ def leave_one_out(values: pd.DataFrame, similarity: pd.DataFrame) -> pd.DataFram
     rows = []
     for measure, predictor in matrices(similarity, "measure", languages).items():
         known = known_pairs(predictor, scores)
-        fitted = outcome.partials(predictor_for(outcome, predictor, metric == EPOCHS))
+        tested = predictor_for(outcome, predictor, metric == EPOCHS)
+        fitted = outcome.given(tested).partials(tested)
         for language in involved(known):
             pairs = without_languages(known, language)
             r = partial_correlation(mean_basis(pairs), *comparable(predictor, scores, pairs, metric))
@@ -122,7 +123,7 @@ def variance_shares(values: pd.DataFrame) -> pd.DataFrame:
         bases = mean_basis(pairs), span(effect_columns(pairs)[:, len(pairs) :]), effects_basis(pairs)
         total, in_target, in_pair = (np.sum(remove(basis, scores[pairs]) ** 2) for basis in bases)
         if total and pairs.sum() - bases[-1].shape[1] >= 2:
-            surface = fit_surface(scores)
+            surface = fit_outcome(scores).surfaces[0]
             in_pair = min(in_pair, np.sum(remove(span(surface.slopes), surface.residual) ** 2))
             rows.append((metric, 1 - in_target / total, (in_target - in_pair) / total, in_pair / total, None))
         else:

@@ -8,17 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtdifficulty.analysis import level_curve
 from mtdifficulty.analysis.effects import (
     Floats,
     Mask,
     effect_columns,
+    effects_basis,
     fit_effects,
     known_pairs,
     remove,
     span,
     standardise,
 )
+from mtdifficulty.analysis.level_curve import deviance, fit_curve
 
 # In deviance, which is twice the log-likelihood. The curve has five more parameters than the sum.
 _CURVE_PENALTY = 10
@@ -44,28 +45,40 @@ class Surface:
         noise = self.noise[rows] / self.noise[rows].mean()
         return noise, self.residual[rows] / noise, span(self.slopes[rows] / noise[:, None])
 
+    def deviance_on(self, pairs: Mask) -> float:
+        noise, y, basis = self.on(pairs)
+        return deviance(remove(basis, y) * noise, noise)
+
 
 def fit_surface(scores: Floats) -> Surface:
     """The sum of the two levels, or `level_curve` where that fits clearly better."""
     pairs = known_pairs(scores)
-    y, effects = scores[pairs], effect_columns(pairs)
-    basis = span(effects)
+    y, basis = scores[pairs], effects_basis(pairs)
     residual, freedom = remove(basis, y), len(y) - basis.shape[1]
     if residual.any() and freedom >= _LEAST_FREEDOM_FOR_CURVE:
-        curve = level_curve.fit_curve(y, pairs)
-        gain = level_curve.deviance(residual, np.ones(len(y))) - level_curve.deviance(
-            y - curve.expected, curve.noise
-        )
-        if gain * freedom / len(y) > _CURVE_PENALTY:
-            left = y - curve.expected
+        curve = fit_curve(y, pairs)
+        left = y - curve.expected
+        if curve_pays(deviance(residual) - deviance(left, curve.noise), freedom, len(y)):
             # With no noise at all, the fit's own small error would pass for a pattern.
             if np.linalg.norm(remove(span(curve.slopes), left)) < _FIT_ERROR * np.linalg.norm(residual):
                 left *= 0
             return Surface(pairs, False, left, curve.noise, curve.slopes)
-    if freedom < _LEAST_FREEDOM_FOR_PRODUCT:
-        return Surface(pairs, True, residual, np.ones(len(y)), effects)
-    # Tukey's term for non-additivity takes up a bend that is too slight to choose the curve.
-    as_source, as_target = fit_effects(scores, pairs)
-    sources, targets = np.nonzero(pairs)
-    product = standardise(as_source[sources]) * standardise(as_target[targets])
-    return Surface(pairs, True, residual, np.ones(len(y)), np.column_stack([effects, product]))
+    return fit_sum(scores)
+
+
+def curve_pays(gain: float, freedom: int, directions: int) -> bool:
+    """`gain` is the sum's deviance less the curve's, and `freedom` is what the sum leaves."""
+    return gain * freedom / directions > _CURVE_PENALTY
+
+
+def fit_sum(scores: Floats) -> Surface:
+    pairs = known_pairs(scores)
+    y, effects = scores[pairs], effect_columns(pairs)
+    basis = span(effects)
+    if len(y) - basis.shape[1] >= _LEAST_FREEDOM_FOR_PRODUCT:
+        # Tukey's term for non-additivity takes up a bend that is too slight to choose the curve.
+        as_source, as_target = fit_effects(scores, pairs)
+        sources, targets = np.nonzero(pairs)
+        product = standardise(as_source[sources]) * standardise(as_target[targets])
+        effects = np.column_stack([effects, product])
+    return Surface(pairs, True, remove(basis, y), np.ones(len(y)), effects)

@@ -57,9 +57,9 @@ def dependence(relations: Sequence[Relation], languages: Sequence[str], alpha: f
         names = [languages[i] for i in involved(pairs) if passes(without_languages(pairs, i)) != verdict]
         doubtful = [_weightiest_pair(demands[-1][0].partial)] if verdict else []
         deciding = [pair for pair in doubtful if not passes(pairs & ~directions_of(pairs, *pair))]
-        if relation.outlier and relation.without and not verdict:
-            if min(relation.whole.test.p, relation.without.test.p) <= level:
-                deciding.append(relation.outlier)
+        best = min(fit.test.p for fit in (relation.whole, relation.without) if fit)
+        if relation.outlier and not verdict and best <= level:
+            deciding.append(relation.outlier)
         found.append(" ".join([*(PAIR_JOINT.join(languages[i] for i in pair) for pair in deciding), *names]))
     return found
 

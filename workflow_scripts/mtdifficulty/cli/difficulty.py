@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import csv
 import math
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, PRECISION, Settings, hardware_options
+from mtdifficulty.cli.tables import print_rows
 
 if TYPE_CHECKING:
     from mtdifficulty.config.measures import BertScore, Scoring
@@ -67,7 +66,7 @@ def score(hypotheses: Path, reference: Path, language: str | None, bertscore: bo
         if note := scores["bertscore"].note:
             click.echo(f"BERTScore: {note}.", err=True)
     rows = [(metric, None if math.isnan(m.value) else m.value, m.signature) for metric, m in scores.items()]
-    csv.writer(sys.stdout, lineterminator="\n").writerows([("metric", "value", "signature"), *rows])
+    print_rows(("metric", "value", "signature"), rows)
 
 
 @click.command()

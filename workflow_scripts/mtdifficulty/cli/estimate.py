@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import csv
 import json
-import sys
 import tempfile
 import time
 from dataclasses import asdict
@@ -14,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, Settings, hardware_options
+from mtdifficulty.cli.tables import print_rows
 
 if TYPE_CHECKING:
     from mtdifficulty.config.study import Study
@@ -75,7 +74,7 @@ def print_costs(parts: tuple[Path, ...], splits: tuple[Path, ...]) -> None:
     costs = [Cost("", "split_corpus", 0, 0, 0, sum(path.stat().st_size for path in splits))]
     costs += [Cost(**fields) for part in parts for fields in json.loads(read_text(part))]
     rows = [cost.row() for cost in (*costs, total(costs))]
-    csv.writer(sys.stdout, lineterminator="\n").writerows([COLUMNS, *rows])
+    print_rows(COLUMNS, rows)
 
 
 COMMANDS: list[click.Command] = []

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import math
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -56,21 +56,14 @@ def indicators(conllu: Path) -> None:
 @click.command()
 @click.option("--configfile", type=STUDY_FILE, help="The study; without it, the paper's.")
 def plan(configfile: Path | None) -> None:
-    """Show whether a study can answer its question, with no data, network or training."""
-    from mtdifficulty.analysis.correlations import correlation_tests
+    """Show whether a study can answer its question, with no corpus, network or training."""
+    from mtdifficulty.analysis.correlations import smallest_p
     from mtdifficulty.config import load_study, read_config
     from mtdifficulty.predictors.plan import describe
+    from mtdifficulty.scored_directions import scored_directions
 
     study = load_study(read_config(configfile) if configfile else None)
-
-    def limit(predictor: Any) -> tuple[float, str]:
-        """A predictor tested against itself is a perfect relation, in the design that the study has."""
-        test = correlation_tests(predictor, [predictor], False, study.analysis)[0]
-        if "r_adjusted" not in test:
-            return math.nan, test["note"]
-        return test["smallest_p"], ""
-
-    click.echo(describe(study, limit))
+    click.echo(describe(study, scored_directions(study), partial(smallest_p, settings=study.analysis)))
 
 
 @click.command()

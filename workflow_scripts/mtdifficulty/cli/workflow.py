@@ -1,6 +1,5 @@
 """Running the packaged workflow."""
 
-import argparse
 import json
 import os
 import re
@@ -38,12 +37,9 @@ def _progress(lines: Iterable[str]) -> Iterator[str]:
 
 def _check_study_files(options: Sequence[str]) -> None:
     """Snakemake answers a missing one with a traceback, and silently drops all but a last --configfile."""
-    from mtdifficulty.config import read_config
+    from mtdifficulty.config.command_line import config_options
 
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, action="append", default=[])
-    parser.add_argument("--config", "-C", nargs="*", action="append", default=[])
-    given = parser.parse_known_args(options)[0]
+    given = config_options(options)
     for option, uses in vars(given).items():
         if len(uses) > 1:
             values = " ".join(str(value) for use in uses for value in use)
@@ -54,7 +50,6 @@ def _check_study_files(options: Sequence[str]) -> None:
         if not path.exists() or path.is_dir():
             hint = "A target goes before --configfile." if number else "`mtdifficulty init` writes one."
             raise UserError(f"There is no study file {path}. {hint}")
-        read_config(path)
 
 
 class _Verbatim(click.Command):

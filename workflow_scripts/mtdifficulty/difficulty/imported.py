@@ -8,9 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError, languages
+from mtdifficulty.corpus.given_test_set import read_given_translation
 from mtdifficulty.difficulty.row_check import check_rows
 from mtdifficulty.difficulty.translations import LEFT_OUT
-from mtdifficulty.files import folder_aside, read_lines, read_translation, write_lines
+from mtdifficulty.files import folder_aside, read_lines, write_lines
 from mtdifficulty.languages import Direction
 from mtdifficulty.pair_tables import read_pair_table
 from mtdifficulty.phrases import count, listed
@@ -26,7 +27,7 @@ def import_translations(
     """Lays a user's files out as those of any other system. With no folder, each source is copied."""
     copies = {(source, target): corpus / f"test.{source}" for source, target in directions}
     files = find_translations(folder, directions, output.name) if folder else copies
-    lines = {pair: read_translation(path, corpus / f"test.{pair[1]}") for pair, path in files.items()}
+    lines = {pair: read_given_translation(path, corpus / f"test.{pair[1]}") for pair, path in files.items()}
     out_of_order = _out_of_order(files, lines, corpus, output.name) if folder else []
     with folder_aside(output) as aside:
         for _, target in directions:

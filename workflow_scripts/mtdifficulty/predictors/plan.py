@@ -1,4 +1,4 @@
-"""What a study can show, from its config alone: coverage, usable predictors, attainable p, and taggers."""
+"""What a study can show, before it runs: coverage, usable predictors, attainable p, and taggers."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -8,27 +8,36 @@ import numpy as np
 import pandas as pd
 
 from mtdifficulty.config.study import Study
+from mtdifficulty.languages import Direction
 from mtdifficulty.predictors import databases, grambank_data, own_tables
 from mtdifficulty.predictors.similarity import Similarity, as_table, is_constant
 from mtdifficulty.predictors.taggers import choose_taggers
+from mtdifficulty.predictors.word_order import LEAST_ROWS
 
-_TEXT_MEASURES = ("word_order", "subword_overlap")
-# From a predictor's source × target matrix to the smallest p that it can get, or else NaN and the reason.
-Limit = Callable[[np.ndarray], tuple[float, str]]
+_TEXT_MEASURES = {
+    "word_order": f"to be measured on the test set, if the corpus has {LEAST_ROWS} rows or more",
+    "subword_overlap": "to be measured on the test set",
+}
+# From a predictor and the scored directions, both source × target, to the smallest p, or NaN and the reason.
+Limit = Callable[[np.ndarray, np.ndarray], tuple[float, str]]
 
 
-def describe(study: Study, limit: Limit) -> str:
+def describe(study: Study, scored: list[Direction], limit: Limit) -> str:
     source = study.predictors.grambank_source
     grambank = grambank_data.load(Path(source) if source else None)
-    codes = [code for code in study.languages if code in {*study.source_languages, *study.target_languages}]
-    measures = _assess(_expected_similarity(study, grambank), codes, limit)
+    used = {code for direction in scored for code in direction}
+    codes = [code for code in study.languages if code in used]
+    measures = _assess(_expected_similarity(study, grambank), scored, limit)
+    size = f"{study.name}: {len(codes)} languages, {len(scored)} directions"
+    if lacking := len(study.directions) - len(scored):
+        size += f" (the primary system lacks the other {lacking})"
     return "\n".join(
         [
-            f"{study.name}: {len(codes)} languages, {len(study.directions)} directions",
+            size,
             "\nShare of each database's features that are known",
             *_coverage(databases.coverage_table(codes, study.predictors.uriel_fill, grambank)),
             "\nPredictors",
-            *_predictors(measures, study),
+            *_predictors(measures, len(scored)),
             "\nTaggers for the translatability indicators",
             *_taggers(study),
             "",
@@ -43,8 +52,8 @@ def _expected_similarity(study: Study, grambank: grambank_data.Grambank) -> pd.D
     random = np.random.default_rng(0)
     placeholders = {frozenset(pair): random.random() for pair in directions}
     later = as_table(
-        Similarity(*pair, measure, placeholders[frozenset(pair)], note="to be measured on the test set")
-        for measure in (_TEXT_MEASURES if study.corpus else ())
+        Similarity(*pair, measure, placeholders[frozenset(pair)], note=note)
+        for measure, note in (_TEXT_MEASURES.items() if study.corpus else ())
         for pair in directions
     )
     computed = pd.concat([databases.similarity_table(directions, settings.uriel_fill, grambank), later])
@@ -52,20 +61,23 @@ def _expected_similarity(study: Study, grambank: grambank_data.Grambank) -> pd.D
     return own_tables.combine(computed, own, settings.measures, directions)
 
 
-def _assess(similarity: pd.DataFrame, codes: list[str], limit: Limit) -> pd.DataFrame:
-    """A row a measure: its directions with a value, its smallest p after Holm's correction, and a note."""
+def _assess(similarity: pd.DataFrame, scored: list[Direction], limit: Limit) -> pd.DataFrame:
+    """A row per measure: its directions with a value, its smallest p after Holm's correction, and a note."""
+    codes, wanted = sorted({code for direction in scored for code in direction}), set(scored)
+    pairs = np.array([[(source, target) in wanted for target in codes] for source in codes])
     rows = []
     for measure, table in similarity[similarity["measure"] != "word_order_directed"].groupby(
         "measure", sort=False
     ):
-        values = table["value"]
+        matrix = table.pivot(index="source", columns="target", values="value")
+        predictor = matrix.reindex(index=codes, columns=codes).to_numpy()
+        values = pd.Series(predictor[pairs])
         if values.isna().all():
             p, why = math.nan, "missing in every direction"
         elif values.count() > 2 and is_constant(values):
             p, why = math.nan, "constant"
         else:
-            matrix = table.pivot(index="source", columns="target", values="value")
-            p, why = limit(matrix.reindex(index=codes, columns=codes).to_numpy())
+            p, why = limit(predictor, pairs)
         # What holds for one language only is told with the coverage.
         common = set.intersection(*(set(note.split("; ")) for note in table["note"]))
         rows.append((measure, values.count(), p, "; ".join(filter(None, [why, *sorted(common)]))))
@@ -81,11 +93,11 @@ def _coverage(coverage: pd.DataFrame) -> Iterator[str]:
     yield from (f"  {note}" for note in dict.fromkeys(notes))
 
 
-def _predictors(measures: pd.DataFrame, study: Study) -> Iterator[str]:
+def _predictors(measures: pd.DataFrame, scored: int) -> Iterator[str]:
     rows = [["", "directions", "smallest p", "after Holm", ""]]
     for measure, directions, p, note, holm in measures.itertuples(index=False):
         limits = ["", ""] if math.isnan(p) else [f"{p:.2g}", f"{holm:.2g}"]
-        rows.append([measure, f"{directions} of {len(study.directions)}", *limits, note])
+        rows.append([measure, f"{directions} of {scored}", *limits, note])
     return _aligned(rows)
 
 

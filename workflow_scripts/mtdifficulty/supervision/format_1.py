@@ -29,6 +29,7 @@ _SYSTEM_SETTINGS = (
 # The costly rules, and those just before them: the version in format 1, and further settings that count.
 _WORTH_KEEPING: dict[str, tuple[int, tuple[str, ...]]] = {
     "align_costep": (1, ("corpus",)),
+    "split_corpus": (1, ("corpus",)),
     "subwords": (1, ()),
     "train": (3, ()),
     "train_language_model": (3, ()),
@@ -110,7 +111,8 @@ class Format1:
     def _has_same_settings(self, job: Job) -> bool:
         """The user's own files left no checksum, so what reads one is made again, unless it is a corpus."""
         if own_files := job.params.get("content"):
-            provenance = Path(job.output[0], "provenance.json")
+            first = Path(job.output[0])
+            provenance = (first if first.is_dir() else first.parent) / "provenance.json"
             if not provenance.exists() or own_files != [json.loads(provenance.read_bytes())["sha256"]]:
                 return False
         if self._records.is_link(job.output[0]):

@@ -115,7 +115,7 @@ def _statistics(results: Results) -> str:
         )
         levels = "are added"
         if most["surface"] == "curve":
-            levels = "are combined by a fitted power mean between a floor and a ceiling, with weights for the noise"
+            levels = "are combined by a fitted power mean between a floor and a ceiling (a weighted fit)"
         said += (
             f" Each language has a level as source and one as target, which {levels}. What they predict is "
             f"removed from score and measure by least squares. The two-sided p comes from {which} "

@@ -126,10 +126,13 @@ def _adjusted_scatter(results: Results) -> list[Block]:
     if not (drawn := _drawn(results, metric, "r_adjusted")):
         return []
     outcome = outcome_of(as_matrix(results.of("intervals"), languages), metric == EPOCHS)
-    clouds = {}
+    clouds, outliers = {}, set()
     for row, measure in drawn:
         predictor = predictor_for(outcome, measure, metric == EPOCHS)
-        fitted = outcome.partials(predictor)[0]
+        own = outcome.given(predictor)
+        fitted = own.partials(predictor)[0]
+        if own.outlier:
+            outliers.add("–".join(language_name(languages[index]) for index in own.outlier))
         clouds[row.measure] = relations.Cloud(
             fitted.pairs,
             fitted.x / predictor[fitted.pairs].std(ddof=1),
@@ -138,16 +141,15 @@ def _adjusted_scatter(results: Results) -> list[Block]:
             row.slope,
             verdict=row.verdict,
             band=(row.slope_low_holm, row.slope_high_holm),
-            ringed=directions_of(fitted.pairs, *outcome.outlier)[fitted.pairs] if outcome.outlier else None,
+            ringed=directions_of(fitted.pairs, *own.outlier)[fitted.pairs] if own.outlier else None,
         )
     caption = (
         f"{title(metric)} against similarity, with the languages' levels removed from both. The band holds "
         "the slopes that the test cannot reject after Holm's correction, so it leaves out the dashed flat "
         "line where the measure is related."
     )
-    if outcome.outlier:
-        pair = " and ".join(language_name(languages[index]) for index in outcome.outlier)
-        caption += f" Rings mark the outlying pair, {pair}."
+    if outliers:
+        caption += f" Rings mark the outlying pair: {' or '.join(sorted(outliers))}."
     rank = ", ranked" if metric == EPOCHS else ""
     labels = f"Similarity{rank}, in standard deviations", f"{title(metric)}{rank},\nabove the expected"
     draw = partial(relations.scatter, clouds, *labels, languages)

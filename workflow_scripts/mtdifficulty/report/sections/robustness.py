@@ -162,7 +162,8 @@ def _held_out(results: Results, unit: str, digits: int) -> list[Block]:
     better = (errors["rmse_centred"] < errors["rmse_centred_baseline"] * (1 - 1e-9)).sum()
     return [
         f"For a held-out language whose own levels are given, the error is {number(overall[2], digits)} with "
-        f"the predictors and {number(overall[3], digits)} without. They help for {better} of {count(len(errors), 'language')}.",
+        f"the predictors and {number(overall[3], digits)} without. They help for {better} of "
+        f"{count(len(errors), 'language')}.",
         Table(
             "held_out",
             caption,

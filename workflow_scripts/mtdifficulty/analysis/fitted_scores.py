@@ -1,0 +1,73 @@
+"""One metric's scores, with the surface and the outlying pair that the leading test takes for them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mtdifficulty.analysis.effects import Floats, directions_of, known_pairs
+from mtdifficulty.analysis.outliers import Pair, outlying_pair
+from mtdifficulty.analysis.partial import Partial, partial
+from mtdifficulty.analysis.surface import Surface, curve_pays, fit_sum, fit_surface
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One metric's scores with their surface; and with a second one, without an outlying pair."""
+
+    scores: Floats
+    surfaces: list[Surface]
+    outlier: Pair | None
+
+    def partials(self, predictor: Floats, others: Sequence[Floats] = ()) -> list[Partial]:
+        """On all directions with a value, then without the outlying pair if it is among them.
+
+        Empty where there is nothing to correlate.
+        """
+        pairs = known_pairs(predictor, self.scores, *others)
+        kept = pairs & self.surfaces[-1].pairs
+        if not kept.any():
+            return []
+        found = [partial(self.surfaces[-1], kept, predictor, others)]
+        if not np.array_equal(kept, pairs):
+            found.insert(0, partial(self.surfaces[0], pairs, predictor, others))
+        return found if found[0].line.exists else []
+
+    def given(self, predictor: Floats, others: Sequence[Floats] = ()) -> "Outcome":
+        """Itself, or the one with a sum for its surface, where the curve only imitates these predictors.
+
+        A strong relation looks like a curve: a language that is unlike all others is the weaker side.
+        """
+        pairs = known_pairs(predictor, self.scores, *others)
+        if self.surfaces[0].additive or not pairs.any():
+            return self
+        summed, curved = (partial(one, pairs, predictor, others) for one in (self._sum, self.surfaces[0]))
+        if not summed.line.exists or summed.deviance >= self.surfaces[0].deviance_on(pairs):
+            return self
+        if curve_pays(summed.deviance - curved.deviance, summed.line.freedom, len(summed.y)):
+            return self
+        return _with_outlier(self.scores, self._sum, fit_sum)
+
+    @cached_property
+    def _sum(self) -> Surface:
+        return fit_sum(self.scores)
+
+
+def fit_outcome(scores: Floats) -> Outcome:
+    if not (pairs := known_pairs(scores)).any():
+        return Outcome(scores, [Surface(pairs, True, *np.empty((3, 0)))], None)
+    surface = fit_surface(scores)
+    if not surface.additive:
+        # A curve can also imitate one outlying pair, by giving both of its languages high levels.
+        summed = _with_outlier(scores, fit_sum(scores), fit_sum)
+        if summed.outlier and fit_surface(np.where(summed.surfaces[1].pairs, scores, np.nan)).additive:
+            return summed
+    return _with_outlier(scores, surface, fit_surface)
+
+
+def _with_outlier(scores: Floats, surface: Surface, fit: Callable[[Floats], Surface]) -> Outcome:
+    if not (outlier := outlying_pair(surface)):
+        return Outcome(scores, [surface], None)
+    rest = np.where(directions_of(surface.pairs, *outlier), np.nan, scores)
+    return Outcome(scores, [surface, fit(rest)], outlier)
