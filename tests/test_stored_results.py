@@ -66,7 +66,7 @@ def test_stored_arrays_are_never_unpickled(stored, tmp_path):
     job = shutil.copytree(stored / "scores" / RUN / "surface/sv", tmp_path / RUN / "surface/sv")
     np.savez(job / "sentences.npz", **{"da sv chrf": np.array([Fraction(1, 2)], object)})
     epochs, outputs = read_result(stored / "tables/epochs.csv"), [tmp_path / name for name in "abc"]
-    with pytest.raises(UserError, match=r"sentences\.npz"):
+    with pytest.raises(UserError, match="is damaged .*allow_pickle=False"):
         gather_scores([job], tmp_path, epochs, stored_study(stored).scoring, outputs)
 
 

@@ -81,7 +81,7 @@ def test_models_and_prompts_reach_their_commands_whole(tmp_path):
             "hub": {"kind": "hub", "model": PATH, "prompt": prompt},
             "bart": {"kind": "finetuned", "pretrained": PATH, "language": "da"},
         },
-        scoring={"metrics": ["chrf", "bertscore", "comet"], "bertscore": {"model": PATH}},
+        scoring={"metrics": ["chrf", "bertscore", "comet"], "bertscore": {"model": PATH, "layer": 9}},
         indicators={"models": {"da": PATH}},
         properties={"treebanks": {"sv": PATH}},
     )

@@ -37,6 +37,7 @@ def _progress(lines: Iterable[str]) -> Iterator[str]:
 
 def _check_study_files(options: Sequence[str]) -> None:
     """Snakemake answers a missing one with a traceback, and silently drops all but a last --configfile."""
+    from mtdifficulty.config import read_config
     from mtdifficulty.config.command_line import config_options
 
     given = config_options(options)
@@ -50,6 +51,7 @@ def _check_study_files(options: Sequence[str]) -> None:
         if not path.exists() or path.is_dir():
             hint = "A target goes before --configfile." if number else "`mtdifficulty init` writes one."
             raise UserError(f"There is no study file {path}. {hint}")
+        read_config(path)
 
 
 class _Verbatim(click.Command):
