@@ -158,11 +158,12 @@ class Study:
         draws = self.random.normal(0, 0.5, (len(names), len(names)))
         return (np.triu(draws) + np.triu(draws, 1).T)[np.ix_(labels, labels)]
 
-    def outlier(self, size):
-        """To plant: the genetically closest pair departs by `size` standard deviations."""
-        closest = np.nanargmax(np.where(self.pairs, pair_part(self.measures["genetic"]), np.nan))
+    def outliers(self, size, count=1):
+        """To plant: the genetically closest pairs depart by `size` standard deviations."""
+        closeness = np.where(self.pairs, pair_part(self.measures["genetic"]), np.nan)
         planted = np.zeros(self.pairs.shape)
-        planted.flat[closest] = size
+        for _ in range(count):
+            planted.flat[np.nanargmax(np.where(planted + planted.T, np.nan, closeness))] = size
         return planted + planted.T
 
     def relations(self, scores, settings=QUICK, measures=None):
@@ -252,8 +253,9 @@ def print_power(real):
 def print_verdicts(real):
     plants = {
         "nothing": lambda study: 0,
-        "one pair, by 3": lambda study: study.outlier(3),
-        "one pair, by 10": lambda study: study.outlier(10),
+        "one pair, by 3": lambda study: study.outliers(3),
+        "one pair, by 10": lambda study: study.outliers(10),
+        "two pairs, by 10": lambda study: study.outliers(10, 2),
         "genus blocks": lambda study: study.blocks("genus"),
         "family blocks": lambda study: study.blocks("family"),
         "a geographic effect": lambda study: study.effect("geographic", 0.5),

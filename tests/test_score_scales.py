@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from mtdifficulty import UserError
+from mtdifficulty import WORKFLOW, UserError
 from mtdifficulty.difficulty.imported import imported_scores
 from mtdifficulty.files import write_lines
 from mtdifficulty.pair_tables import read_pair_table
 from mtdifficulty.score_scales import require_one_scale
 from mtdifficulty.warnings import recorded
+from null_studies import SCORES
 
 DIRECTIONS = [(source, "en") for source in ("da", "sv", "fi", "it")]
 
@@ -59,3 +60,10 @@ def test_no_part_of_flores_101_is_refused(test_data):
     for size in [3, 4, 8] * 100:
         chosen = random.choice(codes, size, replace=False)
         require_one_scale(scores[scores["source"].isin(chosen) & scores["target"].isin(chosen)], test_data)
+
+
+def test_correlate_warns_too(cli, tmp_path, caplog):
+    scores = SCORES.assign(metric="chrf", value=(SCORES["value"] + 0.01).where(SCORES["target"] != "fi", 0.52).round(2))
+    scores.to_csv(tmp_path / "scores.csv", index=False)
+    result = cli("correlate", tmp_path / "scores.csv", WORKFLOW / "reference/ploeger-similarity.csv")
+    assert result.exit_code == 0 and "on a scale of 0 to 1" in caplog.text

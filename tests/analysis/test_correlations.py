@@ -154,7 +154,7 @@ def test_seeds_are_averaged_and_only_one_run_is_primary(correlate):
     assert list(primary.index) == ["grambank", "genetic", "word_order", "subword_overlap"]
     assert primary.loc["genetic", "r"] == pytest.approx(0.5626, abs=5e-5)
     corrected = multipletests(primary["p_adjusted"], method="holm")[1]
-    assert list(primary["p_holm"]) == pytest.approx(list(np.fmax(corrected, primary["p_without_outlier"])))
+    assert list(primary["p_holm"]) == pytest.approx(list(np.fmax(corrected, primary["p_without_outliers"])))
     assert table["p_holm"].count() == 4
 
 
@@ -191,6 +191,28 @@ def test_the_slope_is_in_points_per_standard_deviation_and_its_interval_agrees_w
     assert table.loc["grambank", "slope"] == pytest.approx(fit.params["x"])
     assert list(table["slope_low"] > 0) == list(table["p_adjusted"] <= 0.02) == [False, True, True, False]
     assert list(table["slope_low_holm"] > 0) == list(table["verdict"] == "related")
+
+
+def test_no_outlying_pair_hides_another(correlate):
+    scores = SCORES.assign(value=np.random.default_rng(1).normal(40, 0.5, 56))
+    for pair, lead in (["da", "sv"], 25), (["fr", "pt"], 20):
+        scores.loc[among(scores, pair).index, "value"] += lead
+    gaps = SIMILARITY.query("measure == 'genetic' and source != 'da' and target != 'da'").assign(
+        measure="gaps"
+    )
+    table = correlate(scores, pd.concat([SIMILARITY, gaps]))
+    assert list(table["outliers"][["genetic", "gaps"]]) == ["da+sv fr+pt", "fr+pt"]
+    assert "related" not in set(table["verdict"]) and table.loc["genetic", "only_with_outliers"]
+
+
+def test_a_verdict_depends_on_the_languages_without_which_it_changes(correlate):
+    table = correlate()
+    named = table["depends_on"].fillna("").str.split()
+    for code in ORDER:
+        without = correlate(among(SCORES, [other for other in ORDER if other != code]))
+        changes = (without["verdict"] == "related") != (table["verdict"] == "related")
+        assert list(changes) == [code in names for names in named]
+    assert named.map(len).sum() > 2
 
 
 def test_two_families_are_too_few(correlate):
@@ -233,6 +255,11 @@ ADDITIVE = SCORES["source"].map(ORDER.index) * 0.1 + SCORES["target"].map(ORDER.
         (SCORES, ADDITIVE, "the measure is constant once source and target effects are removed"),
         (SCORES.assign(value=0), SCORES["value"], "the score is the same in every direction"),
         (SCORES.assign(value=ADDITIVE), SCORES["value"], "the score is constant once"),
+        (
+            SCORES.assign(value=np.exp(ADDITIVE / 5)),
+            SCORES["value"],
+            "the languages' levels fit these scores",
+        ),
         (SCORES.query("source == 'en'"), SCORES["value"], "with one source"),
         (SCORES.query("target == 'en'"), SCORES["value"], "with one target"),
         (SCORES.query("source == 'en' or target == 'en'"), SCORES["value"], "too few directions to tell"),

@@ -54,7 +54,7 @@ def test_a_planted_effect_is_found_and_its_interval_covers(real):
 
 
 def test_one_outlying_pair_makes_nothing_related(real):
-    assert verdict_rates(real, "20 complete", lambda study: study.outlier(10), 30)["among"] <= 0.1
+    assert verdict_rates(real, "20 complete", lambda study: study.outliers(10), 30)["among"] <= 0.1
 
 
 def test_noise_that_families_share_is_no_relation_across_families(real):

@@ -52,7 +52,7 @@ def test_the_findings_are_what_was_planted(generated):
 
 def test_fewer_epochs_read_as_better(generated):
     text = said(generated("epochs lead")[0])
-    assert ("more similar pairs have better epochs to BLEU. That holds for genetic similarity (−") in text
+    assert ("more similar pairs have fewer epochs to BLEU. That holds for genetic similarity (−") in text
 
 
 def test_a_warning_stands_beside_its_finding(generated):
@@ -93,7 +93,7 @@ def test_an_imported_metric_is_called_easy_only_at_an_end_that_is_known(imported
     seeds = [SCORES.assign(metric=metric, seed=seed, value=100 + seed - SCORES["value"]) for seed in (1, 2)]
     results = imported(pd.concat(seeds), analysis={"easier": easier, "permutations": 999})
     text = said(results)
-    assert f"more similar pairs have {way} {metric}" in text
+    assert re.search(rf"more similar pairs have {way} (\(lower\) )?{metric}", text, re.IGNORECASE)
     assert ("Swedish into Danish" in text) == (mark == "easiest")
     assert ("is not known here" in text) == ("one source is the highest" in text) == (mark == "lowest")
     table = next(t for name, t in blocks(results, Table).items() if name.startswith("scores_")).unrounded()
@@ -105,7 +105,7 @@ def test_the_findings_name_a_pair_that_alone_would_make_a_relation(imported):
     scores[SCORES["source"].isin(["da", "sv"]) & SCORES["target"].isin(["da", "sv"])] += 15
     text = said(imported(SCORES.assign(value=scores)))
     assert "more similar" not in text
-    assert "depends on the pair Danish–Swedish" in text
+    assert "depends on the outlying pair Danish–Swedish" in text
 
 
 def test_a_users_own_measure_is_not_called_a_similarity(imported):
@@ -160,6 +160,10 @@ def test_an_example_shows_one_row_throughout(generated):
         f"nl sentence {row}",
         f"nl to da {row} {HOSTILE_TEXT}",
     ]
+
+
+def test_counts_are_whole_numbers(generated):
+    assert not re.search(r"\d\.0 (directions|permutations)", page(generated("planted")[0]).text_content())
 
 
 def test_what_is_missing_is_told(generated):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from scipy.special import betainc
 
 from mtdifficulty.analysis import verdicts
+from mtdifficulty.analysis.dependence import dependence, pair_name
 from mtdifficulty.analysis.effects import (
     Floats,
     Mask,
@@ -27,22 +29,23 @@ from mtdifficulty.analysis.fitted_scores import Outcome, fit_outcome
 from mtdifficulty.analysis.leading_test import Relation, relations
 from mtdifficulty.analysis.outcomes import DIAGNOSTICS, EPOCHS, RUN, Primary, over_seeds
 from mtdifficulty.analysis.permutation import permutation_tests
-from mtdifficulty.analysis.verdicts import PAIR_JOINT, TOO_COARSE, TOO_FEW, UNTESTABLE
+from mtdifficulty.analysis.verdicts import TOO_COARSE, TOO_FEW, UNTESTABLE
 from mtdifficulty.config.measures import Analysis
 from mtdifficulty.config.study import COPY
 
 COLUMNS = [
     *("measure", "metric", "n", "r", "p", "p_permutation", "r_adjusted", "p_adjusted", "p_holm", "role"),
     *("verdict", "system", "beam", "method", "languages", "relabellings", "exact", "smallest_p", "note"),
-    *("slope", "slope_low", "slope_high", "surface", "outlier", "p_without_outlier"),
+    *("slope", "slope_low", "slope_high", "surface", "outliers", "p_without_outliers"),
 ]
 VERDICT_COLUMNS = [
-    *("across_families", "families", "p_families", "p_families_holm", "depends_on"),
+    *("across_families", "families", "p_families", "p_families_holm", "depends_on", "only_with_outliers"),
     *("slope_low_holm", "slope_high_holm"),
 ]
 EXPLORATORY_MEASURES = ("word_order_directed",)  # the same links as word_order, so not a further question
 
 _RELATION = "relation"  # a row's Relation, until the verdicts have used it
+_RETEST_PERMUTATIONS = 5039  # all that seven languages have
 _OUTCOMES_AT_ONCE = 8  # each holds some 100 MB with a hundred languages
 
 
@@ -59,7 +62,7 @@ def correlate(
     own = primary.rows(values)
     leading = _correlations(own, similarity, settings, keep_relations=True)
     family = leading[~leading["measure"].isin(EXPLORATORY_MEASURES)]
-    judged = _judge(family, languages_in(own), family_of, settings.alpha).assign(role="primary")
+    judged = _judge(family, own, similarity, family_of, settings).assign(role="primary")
     rest = correlate_values(values.drop(own.index), similarity, settings)
     rest = rest.loc[pd.unique(np.concatenate([primary.run_rows(rest).index, rest.index]))]
     table = pd.concat([judged.combine_first(leading), rest], ignore_index=True)
@@ -67,8 +70,13 @@ def correlate(
 
 
 def _judge(
-    family: pd.DataFrame, languages: list[str], family_of: Callable[[str], str], alpha: float
+    family: pd.DataFrame,
+    values: pd.DataFrame,
+    similarity: pd.DataFrame,
+    family_of: Callable[[str], str],
+    settings: Analysis,
 ) -> pd.DataFrame:
+    languages, alpha = languages_in(values), settings.alpha
     tested = family[_RELATION].dropna()
     found = list(tested)
     table = pd.DataFrame(verdicts.among_languages(found, alpha), tested.index)
@@ -77,10 +85,23 @@ def _judge(
             found, list(table["verdict"]), list(map(family_of, languages)), alpha
         )
         table = table.join(pd.DataFrame(across, tested.index))
-        table["depends_on"] = [names or None for names in verdicts.dependence(found, languages, alpha)]
+        scores, measures = as_matrix(values, languages), matrices(similarity, "measure", languages)
+        in_order = [measures[name] for name in family["measure"][tested.index]]
+        retest = partial(_retest, scores, in_order, values["metric"].iloc[0] == EPOCHS, settings)
+        named = dependence(found, known_pairs(scores), languages, retest, alpha)
+        table["depends_on"] = [names or None for names in named]
     why = [TOO_FEW if note.startswith(TOO_FEW) else UNTESTABLE for note in family["note"].drop(tested.index)]
     untested = pd.DataFrame({"verdict": why, "across_families": why}, family.index.drop(tested.index))
     return pd.concat([table, untested])
+
+
+def _retest(
+    scores: Floats, measures: list[Floats], by_rank: bool, settings: Analysis, kept: Mask
+) -> list[Relation | None]:
+    quick = settings.model_copy(update={"permutations": min(settings.permutations, _RETEST_PERMUTATIONS)})
+    outcome, present = outcome_of(np.where(kept, scores, np.nan), by_rank), (kept | kept.T).any(axis=0)
+    own = (np.where(np.outer(present, present), measure, np.nan) for measure in measures)
+    return [relations(predictor_for(outcome, measure, by_rank), [outcome], quick)[0] for measure in own]
 
 
 def correlate_values(values: pd.DataFrame, similarity: pd.DataFrame, settings: Analysis) -> pd.DataFrame:
@@ -170,9 +191,9 @@ def adjusted_columns(relation: Relation, languages: Sequence[str], alpha: float)
         "slope_high": high,
         "surface": "sum" if relation.additive else "curve",
     }
-    if relation.outlier:
-        row["outlier"] = PAIR_JOINT.join(languages[index] for index in relation.outlier)
-        row["p_without_outlier"] = relation.p_without
+    if relation.outliers:
+        row["outliers"] = " ".join(pair_name(pair, languages) for pair in relation.outliers)
+        row["p_without_outliers"] = relation.p_without
     if test.smallest_p > alpha:
         row["note"] = f"{TOO_FEW if test.exact else TOO_COARSE}: p cannot fall below {test.smallest_p:.2g}"
     return row
@@ -201,18 +222,17 @@ def why_untestable(pairs: Mask, predictor: Floats, outcome: Floats) -> str:
         if pairs.any(axis=axis).sum() == 1 and pairs.sum() > 1:
             return f"with one {side}, similarity cannot be told from each {other}'s own difficulty"
     effects = effects_basis(pairs)
-    too_few = (
-        f"too few directions to tell: {pairs.sum()} leave no degrees of freedom after source and target "
-        "fixed effects"
-    )
     if pairs.sum() - effects.shape[1] < 2:
         if len(involved(pairs)) < 4:
             return f"{TOO_FEW}: {len(involved(pairs))} have both a score and this measure"
-        return too_few
+        return (
+            f"too few directions to tell: {pairs.sum()} leave no degrees of freedom after source and target "
+            "fixed effects"
+        )
     for name, values in ("measure", predictor), ("score", outcome):
         if not remove(mean_basis(pairs), values).any():
             return f"the {name} is the same in every direction"
     for name, values in ("measure", predictor), ("score", outcome):
         if not remove(effects, values).any():
             return f"the {name} is constant once source and target effects are removed"
-    return too_few
+    return "the languages' levels fit these scores exactly, and leave nothing to explain"

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Pair = tuple[int, int]  # two languages, in either order
 
 _ROUNDING = 1e-9
 
@@ -120,11 +121,19 @@ def pair_part(matrix: Floats) -> Floats:
     return left if np.nanmax(np.abs(left)) > _ROUNDING * np.nanmax(np.abs(matrix)) else left * 0
 
 
-def directions_of(pairs: Mask, one: int, other: int) -> Mask:
-    """Those of `pairs` between two languages, either way."""
+def directions_of(pairs: Mask, chosen: Sequence[Pair]) -> Mask:
+    """Those of `pairs` between the two languages of any chosen pair, either way."""
     between = np.zeros_like(pairs)
-    between[[one, other], [other, one]] = True
+    for one, other in chosen:
+        between[one, other] = between[other, one] = True
     return pairs & between
+
+
+def heaviest_pair(pairs: Mask, weights: Floats) -> Pair:
+    """The one whose directions have the largest sum. `weights` has a value for each of `pairs`."""
+    matrix = np.zeros(pairs.shape)
+    matrix[pairs] = weights
+    return divmod(int(np.argmax(np.triu(matrix + matrix.T))), len(matrix))
 
 
 def ranked(matrix: Floats, pairs: Mask) -> Floats:

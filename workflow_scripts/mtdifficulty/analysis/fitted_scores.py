@@ -1,4 +1,4 @@
-"""One metric's scores, with the surface and the outlying pair that the leading test takes for them."""
+"""One metric's scores, with the surface and the outlying pairs that the leading test takes for them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,22 +6,22 @@ from functools import cached_property
 
 import numpy as np
 
-from mtdifficulty.analysis.effects import Floats, directions_of, known_pairs
-from mtdifficulty.analysis.outliers import Pair, outlying_pair
+from mtdifficulty.analysis.effects import Floats, Pair, directions_of, known_pairs
+from mtdifficulty.analysis.outliers import outlying_pairs
 from mtdifficulty.analysis.partial import Partial, partial
 from mtdifficulty.analysis.surface import Surface, curve_pays, fit_sum, fit_surface
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One metric's scores with their surface; and with a second one, without an outlying pair."""
+    """One metric's scores with their surface; and with a second one, without any outlying pairs."""
 
     scores: Floats
     surfaces: list[Surface]
-    outlier: Pair | None
+    outliers: list[Pair]
 
     def partials(self, predictor: Floats, others: Sequence[Floats] = ()) -> list[Partial]:
-        """On all directions with a value, then without the outlying pair if it is among them.
+        """On all directions with a value, then without the outlying pairs if one is among them.
 
         Empty where there is nothing to correlate.
         """
@@ -47,7 +47,7 @@ class Outcome:
             return self
         if curve_pays(summed.deviance - curved.deviance, summed.line.freedom, len(summed.y)):
             return self
-        return _with_outlier(self.scores, self._sum, fit_sum)
+        return _with_outliers(self.scores, self._sum, fit_sum)
 
     @cached_property
     def _sum(self) -> Surface:
@@ -56,18 +56,18 @@ class Outcome:
 
 def fit_outcome(scores: Floats) -> Outcome:
     if not (pairs := known_pairs(scores)).any():
-        return Outcome(scores, [Surface(pairs, True, *np.empty((3, 0)))], None)
+        return Outcome(scores, [Surface(pairs, True, *np.empty((3, 0)))], [])
     surface = fit_surface(scores)
     if not surface.additive:
-        # A curve can also imitate one outlying pair, by giving both of its languages high levels.
-        summed = _with_outlier(scores, fit_sum(scores), fit_sum)
-        if summed.outlier and fit_surface(np.where(summed.surfaces[1].pairs, scores, np.nan)).additive:
+        # A curve can also imitate an outlying pair, by giving both of its languages high levels.
+        summed = _with_outliers(scores, fit_sum(scores), fit_sum)
+        if summed.outliers and fit_surface(np.where(summed.surfaces[1].pairs, scores, np.nan)).additive:
             return summed
-    return _with_outlier(scores, surface, fit_surface)
+    return _with_outliers(scores, surface, fit_surface)
 
 
-def _with_outlier(scores: Floats, surface: Surface, fit: Callable[[Floats], Surface]) -> Outcome:
-    if not (outlier := outlying_pair(surface)):
-        return Outcome(scores, [surface], None)
-    rest = np.where(directions_of(surface.pairs, *outlier), np.nan, scores)
-    return Outcome(scores, [surface, fit(rest)], outlier)
+def _with_outliers(scores: Floats, surface: Surface, fit: Callable[[Floats], Surface]) -> Outcome:
+    if not (outliers := outlying_pairs(surface)):
+        return Outcome(scores, [surface], [])
+    rest = np.where(directions_of(surface.pairs, outliers), np.nan, scores)
+    return Outcome(scores, [surface, fit(rest)], outliers)

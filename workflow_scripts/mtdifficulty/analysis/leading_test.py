@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtdifficulty.analysis.effects import Floats, Mask, known_pairs, span
+from mtdifficulty.analysis.effects import Floats, Mask, Pair, directions_of, known_pairs, span
 from mtdifficulty.analysis.fitted_scores import Outcome
-from mtdifficulty.analysis.outliers import Pair, is_outlier
+from mtdifficulty.analysis.outliers import are_outliers
 from mtdifficulty.analysis.partial import Line, Partial
 from mtdifficulty.analysis.permutation import PermutationTest, permutation_tests
 from mtdifficulty.config.measures import Analysis
@@ -35,13 +35,13 @@ class Relation:
     whole: Fit
     deviation: float  # of the measure
     additive: bool  # whether the surface is a sum
-    outlier: Pair | None = None
-    without: Fit | None = None  # the outlying pair
-    unexplained: bool = False  # whether that pair is an outlier with the measure in the model too
+    outliers: Sequence[Pair] = ()
+    without: Fit | None = None  # the outlying pairs
+    unexplained: bool = False  # whether they are outliers with the measure in the model too
 
     @property
     def p_without(self) -> float:
-        """Without the outlying pair, for a relation of the same sign."""
+        """Without the outlying pairs, for a relation of the same sign."""
         if not self.without:
             return np.nan
         return self.without.test.p if self.without.partial.line.r * self.whole.partial.line.r > 0 else 1
@@ -94,13 +94,14 @@ def relations(
 
 
 def _relation(fits: list[Fit], outcome: Outcome, deviation: float) -> Relation | None:
-    additive, outlier = outcome.surfaces[0].additive, outcome.outlier
-    if len(fits) < 2 or outlier is None:
+    additive = outcome.surfaces[0].additive
+    if len(fits) < 2:
         return Relation(fits[0], deviation, additive) if fits else None
     whole = fits[0].partial
+    outliers = [pair for pair in outcome.outliers if directions_of(whole.pairs, [pair]).any()]
     with_measure = np.column_stack([whole.basis, span(whole.x[:, None])])
-    unexplained = is_outlier(outlier, whole.pairs, whole.y, with_measure)
-    return Relation(fits[0], deviation, additive, outlier, fits[1], unexplained)
+    unexplained = are_outliers(outliers, whole.pairs, whole.y, with_measure)
+    return Relation(fits[0], deviation, additive, outliers, fits[1], unexplained)
 
 
 def _padded(fitted: Partial, pairs: Mask) -> tuple[Floats, Floats]:

@@ -1,29 +1,35 @@
-"""One pair of languages whose scores lie far from all others', such as two varieties of one language."""
+"""Pairs of languages whose scores lie far from all others', such as two varieties of one language."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import fdtrc
 
-from mtdifficulty.analysis.effects import Floats, Mask, directions_of, remove
+from mtdifficulty.analysis.effects import Floats, Mask, Pair, directions_of, heaviest_pair, remove, span
 from mtdifficulty.analysis.partial import refit
 from mtdifficulty.analysis.surface import Surface
 
-Pair = tuple[int, int]
-
 _LEVEL = 0.05  # after Bonferroni's correction for the number of pairs
+_MOST_SHARE, _MOST_RANGE = 0.05, (3, 20)  # of a study's pairs; more would be its pattern and no exceptions
 
 
-def outlying_pair(surface: Surface) -> Pair | None:
-    """The pair with the largest residuals, if it is an outlier."""
-    _, y, basis = surface.on(surface.pairs)
-    squares = np.zeros(surface.pairs.shape)
-    squares[surface.pairs] = remove(basis, y) ** 2 / np.maximum(1 - np.sum(basis**2, axis=1), 1e-6)
-    pair = divmod(int(np.argmax(np.triu(squares + squares.T))), len(squares))
-    return pair if is_outlier(pair, surface.pairs, y, basis) else None
+def outlying_pairs(surface: Surface) -> list[Pair]:
+    """The pair with the largest residuals if it is an outlier, then the same without it, and so on."""
+    pairs, found = surface.pairs, list[Pair]()
+    _, y, basis = surface.on(pairs)
+    while len(found) < np.clip(int(_MOST_SHARE * _pair_count(pairs)), *_MOST_RANGE):
+        pair = heaviest_pair(pairs, remove(basis, y) ** 2 / np.maximum(1 - np.sum(basis**2, axis=1), 1e-6))
+        if not are_outliers([pair], pairs, y, basis):
+            break
+        found.append(pair)
+        dropped = directions_of(pairs, [pair])
+        y, basis, pairs = y[~dropped[pairs]], span(basis[~dropped[pairs]]), pairs & ~dropped
+    return found
 
 
-def is_outlier(pair: Pair, pairs: Mask, y: Floats, basis: Floats) -> bool:
-    """The F test of leaving its directions out of the fit of `y` by `basis`."""
-    y, dropped = remove(basis, y), directions_of(pairs, *pair)[pairs]
+def are_outliers(suspects: Sequence[Pair], pairs: Mask, y: Floats, basis: Floats) -> bool:
+    """The F test of leaving their directions out of the fit of `y` by `basis`."""
+    y, dropped = remove(basis, y), directions_of(pairs, suspects)[pairs]
     if not y.any() or not dropped.any():
         return False
     sums, freedom = refit(basis, y[:, None], dropped)
@@ -31,4 +37,8 @@ def is_outlier(pair: Pair, pairs: Mask, y: Floats, basis: Floats) -> bool:
         return False
     left, gone = sums.item(), dropped.sum()
     p = fdtrc(gone, freedom, (y @ y / left - 1) * freedom / gone) if left else 0
-    return bool(p * np.triu(pairs | pairs.T).sum() <= _LEVEL)
+    return bool(p * _pair_count(pairs) <= _LEVEL)
+
+
+def _pair_count(pairs: Mask) -> int:
+    return int(np.triu(pairs | pairs.T).sum())

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr
 
-from mtdifficulty.analysis.effects import Mask, directions_of, involved, without_languages
+from mtdifficulty.analysis.effects import involved, without_languages
 from mtdifficulty.analysis.leading_test import Relation
 from mtdifficulty.analysis.partial import Partial
 from mtdifficulty.analysis.permutation import holm
@@ -19,56 +19,30 @@ TOO_COARSE = "too few permutations to tell"
 UNTESTABLE = "cannot be tested"
 
 LEAST_FAMILIES = 5
-PAIR_JOINT = "+"  # in `depends_on`, where a hyphen may be part of a code
 
 
 def among_languages(relations: Sequence[Relation], alpha: float) -> list[dict[str, Any]]:
     """Holm's correction over the measures, the verdicts, and the slopes' intervals that agree with them."""
     corrected = holm(np.array([relation.p for relation in relations]))
     rows = []
-    for relation, p_holm, level in zip(relations, corrected, _holm_levels(relations, alpha), strict=True):
+    for relation, p_holm, level in zip(relations, corrected, holm_levels(relations, alpha), strict=True):
         p_holm, test = np.fmax(p_holm, relation.p_without), relation.whole.test
         verdict = RELATED if p_holm <= alpha else NOT_SHOWN
         # Lack of evidence is told only where a perfect relation could have passed the correction.
         if verdict == NOT_SHOWN and test.smallest_p > level:
             verdict = TOO_FEW if test.exact else TOO_COARSE
         low, high = relation.interval(level, alpha)
-        rows.append({"p_holm": p_holm, "verdict": verdict, "slope_low_holm": low, "slope_high_holm": high})
+        rows.append(
+            {"p_holm": p_holm, "verdict": verdict, "slope_low_holm": low, "slope_high_holm": high}
+            | {"only_with_outliers": verdict == NOT_SHOWN and test.p <= level}
+        )
     return rows
 
 
-def _holm_levels(relations: Sequence[Relation], alpha: float) -> list[float]:
+def holm_levels(relations: Sequence[Relation], alpha: float) -> list[float]:
     """For each measure, the p that it must reach while the others stay as they are."""
     passed = holm(np.array([relation.p for relation in relations])) <= alpha
     return list(alpha / ((~passed).sum() + passed))
-
-
-def dependence(relations: Sequence[Relation], languages: Sequence[str], alpha: float) -> list[str]:
-    """For each measure, the languages and pairs without which it would pass where it fails, or fail."""
-    found = []
-    for relation, level in zip(relations, _holm_levels(relations, alpha), strict=True):
-        demands, pairs = relation.demands(level, alpha), relation.whole.partial.pairs
-
-        def passes(kept: Mask, demands: Any = demands) -> bool:
-            bounds = np.array([fit.bounds(own, fit.partial.on(kept)) for fit, own in demands])
-            return bool(bounds.min() > 0 or bounds.max() < 0)
-
-        verdict = passes(pairs)
-        names = [languages[i] for i in involved(pairs) if passes(without_languages(pairs, i)) != verdict]
-        doubtful = [_weightiest_pair(demands[-1][0].partial)] if verdict else []
-        deciding = [pair for pair in doubtful if not passes(pairs & ~directions_of(pairs, *pair))]
-        best = min(fit.test.p for fit in (relation.whole, relation.without) if fit)
-        if relation.outlier and not verdict and best <= level:
-            deciding.append(relation.outlier)
-        found.append(" ".join([*(PAIR_JOINT.join(languages[i] for i in pair) for pair in deciding), *names]))
-    return found
-
-
-def _weightiest_pair(fitted: Partial) -> tuple[int, int]:
-    """The one that adds most to the correlation."""
-    shares = np.zeros(fitted.pairs.shape)
-    shares[fitted.pairs] = fitted.x * fitted.y * np.sign(fitted.line.xy)
-    return divmod(int(np.argmax(np.triu(shares + shares.T))), len(shares))
 
 
 def across_families(

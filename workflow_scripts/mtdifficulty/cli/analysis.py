@@ -51,10 +51,12 @@ def correlate(scores: Path, similarity: Path, **given: object) -> None:
     from mtdifficulty.config.measures import Analysis
     from mtdifficulty.pair_tables import read_pair_table
     from mtdifficulty.predictors.own_tables import read_own_tables
+    from mtdifficulty.score_scales import warn_of_two_scales
 
     named = {key: value for key, value in given.items() if value is not None}
     settings = Analysis.model_validate(read_config(WORKFLOW / "config.yaml")["analysis"] | named)
     values = read_pair_table(scores, "metric")
+    warn_of_two_scales(values, scores)
     primary = choose_primary(values, settings)
     measures = read_own_tables([similarity], list(permutations(languages_in(values), 2)))
     table = correlations.correlate(values, measures, primary, settings, _family)

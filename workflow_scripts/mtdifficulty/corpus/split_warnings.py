@@ -20,7 +20,7 @@ _MISALIGNED = "Where rows do not translate each other, the language looks harder
 _CONSEQUENCES = {
     "placeholders": (
         0.0,
-        "These rows were trained on and scored as sentences. To drop them, run once with "
+        "These rows were used as if they were sentences. To drop them, run once with "
         "--forcerun {rule}, which trains and translates again wherever the text changes.",
     ),
     "wrong_script": (0.0, "The report and the databases go by the code, so they may not describe this text."),

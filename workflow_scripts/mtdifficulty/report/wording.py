@@ -16,6 +16,8 @@ _LABELS = {
     "chrf_order2": "chrF (order 2)",
     "chrf++": "chrF++",
     "bleu": "BLEU",
+    "spbleu": "spBLEU",
+    "ter": "TER",
     "bertscore": "BERTScore",
     "comet": "COMET",
     "log_probability": "log-probability",
@@ -53,7 +55,7 @@ def measure_name(name: str) -> str:
 
 def title(name: str) -> str:
     text = label(name)
-    return text if text.startswith("chrF") else text[:1].upper() + text[1:]
+    return text if text.startswith(("chrF", "spBLEU")) else text[:1].upper() + text[1:]
 
 
 def about_easy_end(metric: str, easier: str | None) -> str:

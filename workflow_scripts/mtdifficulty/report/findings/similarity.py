@@ -5,11 +5,12 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from mtdifficulty.analysis.dependence import PAIR_JOINT
+from mtdifficulty.analysis.outcomes import EPOCHS
 from mtdifficulty.analysis.robustness import COPY_HELD_FIXED
 from mtdifficulty.analysis.verdicts import (
     LEAST_FAMILIES,
     NOT_SHOWN,
-    PAIR_JOINT,
     RELATED,
     TOO_COARSE,
     TOO_FEW,
@@ -50,10 +51,10 @@ def answer(results: Results) -> list[str]:
         lead = "There is" if said else "With each language's own difficulty removed, there is"
         names = _names(by_verdict[NOT_SHOWN])
         said.append(f"{lead} no clear evidence for {names}. That does not show that there is no relation.")
-        tests = by_verdict[NOT_SHOWN][["p_adjusted", "p_without_outlier"]].max(axis=1)
+        tests = by_verdict[NOT_SHOWN][["p_adjusted", "p_without_outliers"]].max(axis=1)
         if len(near := by_verdict[NOT_SHOWN][tests <= results.study.analysis.alpha]):
             said.append(f"Of those, {_names(near)} would pass without the correction for several measures.")
-    said += _dependence(family.dropna(subset="depends_on"))
+    said += [*_only_with_outliers(family), *_dependence(family.dropna(subset="depends_on"))]
     for verdict, remedy in (TOO_FEW, ""), (TOO_COARSE, "; raise analysis.permutations"):
         if verdict in by_verdict:
             about = (
@@ -75,8 +76,10 @@ def _names(rows: pd.DataFrame) -> str:
 def _among_these_languages(results: Results, related: pd.DataFrame, tested: int) -> list[str]:
     metric = results.primary.metric
     rising = related["r_adjusted"] > 0
-    ways = {"higher": ("better", "worse"), "lower": ("worse", "better"), None: ("higher", "lower")}
-    up, down = ways[results.easier(metric)]
+    ways = {"higher": ("better", "worse"), "lower": ("worse (higher)", "better (lower)")}
+    up, down = ways.get(results.easier(metric) or "", ("higher", "lower"))
+    if metric == EPOCHS:
+        up, down = "more", "fewer"
     # A user's own measure may as well be a distance.
     ours = related["measure"].isin(get_args(Measure))
     digits = max(digits_for(related["slope"]) - 1, 1)
@@ -135,7 +138,7 @@ def _agreeing(results: Results, related: pd.DataFrame, other: pd.DataFrame, sign
     """The rows of `other` that pass their own test with the sign of `related`, and those that do not."""
     rows = related[["measure", "r_adjusted"]].merge(other.dropna(subset="p_adjusted"), on="measure")
     same = np.sign(rows["r_adjusted_x"]) * sign == np.sign(rows["r_adjusted_y"])
-    agrees = same & (rows[["p_adjusted", "p_without_outlier"]].max(axis=1) <= results.study.analysis.alpha)
+    agrees = same & (rows[["p_adjusted", "p_without_outliers"]].max(axis=1) <= results.study.analysis.alpha)
     rows = rows.assign(r_adjusted=rows["r_adjusted_y"])
     return [rows[agrees], rows[~agrees]]
 
@@ -167,30 +170,36 @@ def _beside_xmi(results: Results, related: pd.DataFrame) -> list[str]:
     return [f"XMI, which does not depend on decoding, {', and '.join(parts)}."] if parts else []
 
 
+def _only_with_outliers(family: pd.DataFrame) -> list[str]:
+    said = []
+    for names, rows in family[family["only_with_outliers"].eq(True)].groupby("outliers", sort=False):
+        pairs = [_pair(name) for name in str(names).split()]
+        said.append(
+            f"The evidence for {_names(rows)} depends on the outlying {'pairs' if pairs[1:] else 'pair'} "
+            f"{listed(pairs, _MOST_NAMED)}, so no relation is claimed."
+        )
+    return said
+
+
 def _dependence(family: pd.DataFrame) -> list[str]:
     """Measures that depend on the same languages and pairs share a sentence."""
     measures: dict[tuple[bool, str], list[str]] = {}
     for row in records(family):
-        key = row.verdict == RELATED, _without(row.depends_on.split(), row.languages)
+        key = row.verdict != RELATED, _left_out(row.depends_on.split())
         measures.setdefault(key, []).append(measure_name(row.measure))
     return [
-        f"The verdict on {listed(names)} depends on {without}: "
-        + (
-            "without it, the test would fail."
-            if related
-            else "the result differs without it, so no relation is claimed."
-        )
-        for (related, without), names in sorted(measures.items(), key=lambda item: not item[0][0])
+        f"The test would {'pass' if passes else 'fail'} for {listed(names)} without {left_out}."
+        for (passes, left_out), names in sorted(measures.items(), key=lambda item: item[0][0])
     ]
 
 
-def _without(names: list[str], languages: int) -> str:
-    pairs = [name.split(PAIR_JOINT) for name in names if PAIR_JOINT in name]
-    # A language takes its pairs with it, so naming it too would add nothing.
-    single = [name for name in names if PAIR_JOINT not in name and not any(name in pair for pair in pairs)]
-    parts = [f"the pair {'–'.join(map(language_name, pair))}" for pair in pairs]
-    if len(single) > _MOST_NAMED:
-        parts.append(f"{len(single)} of the {languages} languages ({listed(map(language_name, single), 6)})")
-    else:
-        parts += map(language_name, single)
-    return f"each of {listed(parts)}" if len(pairs) + len(single) > 1 else parts[0]
+def _left_out(names: list[str]) -> str:
+    parts = [language_name(name) for name in names if PAIR_JOINT not in name]
+    if len(parts) > _MOST_NAMED + 1:
+        parts[_MOST_NAMED:] = [f"{len(parts) - _MOST_NAMED} other languages"]
+    parts += [f"the pair {_pair(name)}" for name in names if PAIR_JOINT in name]
+    return f"any one of these: {', '.join(parts)}" if parts[1:] else parts[0]
+
+
+def _pair(name: str) -> str:
+    return "–".join(map(language_name, name.split(PAIR_JOINT)))

@@ -109,9 +109,9 @@ def _statistics(results: Results) -> str:
     if len(tests):
         most = tests.iloc[-1]
         which = (
-            f"all {most['relabellings']:,}"
+            f"all {most['relabellings']:,.0f}"
             if most["exact"]
-            else f"a seeded sample of {most['relabellings'] - 1:,}"
+            else f"a seeded sample of {most['relabellings'] - 1:,.0f}"
         )
         levels = "are added"
         if most["surface"] == "curve":
@@ -120,8 +120,8 @@ def _statistics(results: Results) -> str:
             f" Each language has a level as source and one as target, which {levels}. What they predict is "
             f"removed from score and measure by least squares. The two-sided p comes from {which} "
             "permutations of the measure's languages (fewer for a measure that lacks some), with the levels "
-            "removed again after each. A relation must also hold without the most outlying pair, if there "
-            "is one. Across families, the slope is tested by a jackknife over language families."
+            "removed again after each. A relation must also hold without outlying pairs, if there "
+            "are any. Across families, the slope is tested by a jackknife over language families."
         )
     if results.of("intervals")["sentence_low"].notna().any():
         said += (

@@ -24,7 +24,7 @@ from mtdifficulty.report.cells import (
 )
 from mtdifficulty.report.plots import relations
 from mtdifficulty.report.results import Results, records
-from mtdifficulty.report.wording import digits_for, file_name, label, language_name, title
+from mtdifficulty.report.wording import digits_for, file_name, label, language_name, listed, title
 
 _TITLE = "Similarity and difficulty"
 
@@ -126,13 +126,14 @@ def _adjusted_scatter(results: Results) -> list[Block]:
     if not (drawn := _drawn(results, metric, "r_adjusted")):
         return []
     outcome = outcome_of(as_matrix(results.of("intervals"), languages), metric == EPOCHS)
-    clouds, outliers = {}, set()
+    clouds, outliers = {}, dict[str, None]()
     for row, measure in drawn:
         predictor = predictor_for(outcome, measure, metric == EPOCHS)
         own = outcome.given(predictor)
         fitted = own.partials(predictor)[0]
-        if own.outlier:
-            outliers.add("–".join(language_name(languages[index]) for index in own.outlier))
+        outliers |= dict.fromkeys(
+            "–".join(language_name(languages[i]) for i in pair) for pair in own.outliers
+        )
         clouds[row.measure] = relations.Cloud(
             fitted.pairs,
             fitted.x / predictor[fitted.pairs].std(ddof=1),
@@ -141,7 +142,7 @@ def _adjusted_scatter(results: Results) -> list[Block]:
             row.slope,
             verdict=row.verdict,
             band=(row.slope_low_holm, row.slope_high_holm),
-            ringed=directions_of(fitted.pairs, *own.outlier)[fitted.pairs] if own.outlier else None,
+            ringed=directions_of(fitted.pairs, own.outliers)[fitted.pairs],
         )
     caption = (
         f"{title(metric)} against similarity, with the languages' levels removed from both. The band holds "
@@ -149,7 +150,7 @@ def _adjusted_scatter(results: Results) -> list[Block]:
         "line where the measure is related."
     )
     if outliers:
-        caption += f" Rings mark the outlying pair: {' or '.join(sorted(outliers))}."
+        caption += f" Rings mark outlying pairs: {listed(outliers, most=4)}."
     rank = ", ranked" if metric == EPOCHS else ""
     labels = f"Similarity{rank}, in standard deviations", f"{title(metric)}{rank},\nabove the expected"
     draw = partial(relations.scatter, clouds, *labels, languages)

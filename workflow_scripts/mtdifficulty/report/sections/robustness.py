@@ -122,9 +122,9 @@ def _regression(results: Results) -> list[Block]:
 
     caption = (
         f"Regression of {unit} on these predictors and the languages' levels, over "
-        f"{fitted['n'].iloc[0]} directions. A coefficient is the change for one standard deviation; lowest "
-        "and highest are its extremes with one language left out. A variance inflation (VIF) well above 1 "
-        "means that the predictors overlap."
+        f"{fitted['n'].iloc[0]:,.0f} directions. A coefficient is the change for one standard deviation; "
+        "lowest and highest are its extremes with one language left out. A variance inflation (VIF) well "
+        "above 1 means that the predictors overlap."
     )
     header = ["Predictor", "Coefficient", "Lowest", "Highest", "Permutation p", "Naive p", "VIF"]
     if fitted["smallest_p"].max() > results.study.analysis.alpha:
