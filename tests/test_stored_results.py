@@ -66,7 +66,7 @@ def test_stored_arrays_are_never_unpickled(stored, tmp_path):
     job = shutil.copytree(stored / "scores" / RUN / "surface/sv", tmp_path / RUN / "surface/sv")
     np.savez(job / "sentences.npz", **{"da sv chrf": np.array([Fraction(1, 2)], object)})
     epochs, outputs = read_result(stored / "tables/epochs.csv"), [tmp_path / name for name in "abc"]
-    with pytest.raises(UserError, match="is damaged .*allow_pickle=False"):
+    with pytest.raises(UserError, match=r"is damaged .*allow_pickle=False"):
         gather_scores([job], tmp_path, epochs, stored_study(stored).scoring, outputs)
 
 
@@ -115,6 +115,22 @@ def test_damage_to_format_1_is_not_recorded_as_right(earlier, tmp_path):
     os.truncate(results / "subwords/sv.model", 200)
     assert jobs(run(tmp_path, earlier, "results/toy/subwords/sv.model"))["subwords"] == 1
     (results / "translations" / RUN / "sv/da.txt").unlink()
+    assert COSTLY & set(jobs(run(tmp_path, earlier, "scores", "--dry-run"))) == {"translate"}
+
+
+def test_format_1_keeps_its_split_while_the_sources_text_is_the_same(earlier, tmp_path):
+    shutil.rmtree(tmp_path / ".snakemake")
+    for path in (tmp_path / "corpus").iterdir():
+        path.touch()
+    earlier["decoding"]["beams"] = [2, 3]
+    assert "split_corpus" not in jobs(run(tmp_path, earlier, "corpus", "--dry-run"))
+    write_lines(path, read_lines(path)[::-1])
+    assert "split_corpus" in jobs(run(tmp_path, earlier, "corpus", "--dry-run"))
+
+
+def test_an_edited_translation_of_format_1_is_decoded_again(earlier, tmp_path):
+    results = tmp_path / "results/toy"
+    shutil.copyfile(results / "corpus/test.sv", results / "translations" / RUN / "sv/da.txt")
     assert COSTLY & set(jobs(run(tmp_path, earlier, "scores", "--dry-run"))) == {"translate"}
 
 

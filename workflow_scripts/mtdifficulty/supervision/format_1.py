@@ -26,10 +26,16 @@ _SYSTEM_SETTINGS = (
     *("languages", "directions", "preparation", "subwords", "systems"),
     *("seeds", "decoding", "precision", "scoring.late_epoch"),
 )
+# Only these settings and the source's checksum count here, since a new split could lose rows, and so models.
+_CORPUS_SETTINGS = {
+    "align_costep": ("languages", "corpus", "preparation"),
+    "split_corpus": ("languages", "corpus", "preparation"),
+    "split_pair_corpus": ("corpus", "preparation", "systems"),
+}
 # The costly rules, and those just before them: the version in format 1, and further settings that count.
 _WORTH_KEEPING: dict[str, tuple[int, tuple[str, ...]]] = {
-    "align_costep": (1, ("corpus",)),
-    "split_corpus": (1, ("corpus",)),
+    "align_costep": (1, ()),
+    "split_corpus": (1, ()),
     "subwords": (1, ()),
     "train": (3, ()),
     "train_language_model": (3, ()),
@@ -86,7 +92,8 @@ class Format1:
                 return False
         elif not self._has_same_settings(job):
             return False
-        return all(self._is_unchanged(job, path, made) for path in job.input if Path(path).exists())
+        inputs = [] if job.rule.name in _CORPUS_SETTINGS else job.input
+        return all(self._is_unchanged(job, path, made) for path in inputs if Path(path).exists())
 
     def _is_known_to_snakemake(self, output: str) -> bool:
         """After a backup was restored, its record is of another file of that name."""
@@ -120,10 +127,13 @@ class Format1:
         if job.rule.name not in _WORTH_KEEPING:
             return False
         version, more = _WORTH_KEEPING[job.rule.name]
-        keys, earlier = (*_SYSTEM_SETTINGS, *more), _study(json.dumps(self._found["settings"]))
+        keys = _CORPUS_SETTINGS.get(job.rule.name, (*_SYSTEM_SETTINGS, *more))
+        earlier = _study(json.dumps(self._found["settings"]))
         # A section is unsettled where it was changed and no run has reached the report since.
         unsettled = {key.split(".")[0] for key in keys} & {*self._found.get("unsettled", [])}
         same = earlier is not None and attrgetter(*keys)(earlier) == attrgetter(*keys)(self._study)
+        if earlier and job.rule.name == "split_corpus":  # one that is trained on needs all three splits
+            same &= bool(earlier.systems_of("scratch") or not self._study.systems_of("scratch"))
         return same and not unsettled and job.params.get("version") == version
 
     def _is_whole(self, job: Job) -> bool:
@@ -132,10 +142,11 @@ class Format1:
             return _is_subword_model(first)
         if job.rule.name in ("translate", "translate_fairseq"):
             rows = _lines(self._records.results / "corpus" / f"test.{first.name}")
-            return all(
-                (_lines(first / f"{source}.txt"), _lines(first / f"{source}.csv")) == (rows, rows + 1)
+            if any(
+                (_lines(first / f"{source}.txt"), _lines(first / f"{source}.csv")) != (rows, rows + 1)
                 for source in job.params.sources
-            )
+            ):
+                return False
         folders = [
             Path(path) for path in job.output if Path(path).is_dir() and not self._records.is_link(path)
         ]
