@@ -87,6 +87,7 @@ onstart:
             if any(job.rule.name not in LEAVE_NO_RESULTS for job in workflow.dag.needrun_jobs()):
                 record.write_record(Path(OUT), record.settings_of(STUDY))
         snakemake_gaps.forget_forced_models(workflow)
+        snakemake_gaps.drop_default_rate_limit(workflow)
         if workflow.non_local_exec:
             slurm.start_jobs_with(PYTHON)
             slurm.resubmit_preempted_jobs()

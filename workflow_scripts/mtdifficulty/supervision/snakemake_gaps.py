@@ -1,4 +1,4 @@
-"""Where Snakemake 9 would delete a finished model or another run's outputs, and has no hook."""
+"""Where Snakemake 9 has no hook, and would delete finished models or another run's outputs, or waste time."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -34,6 +34,13 @@ def keep_finished_models() -> None:
 
     for name in ("remove_existing_output", "cleanup"):
         setattr(Job, name, after_setting_aside(getattr(Job, name)))
+
+
+def drop_default_rate_limit(workflow: Any) -> None:
+    """Under a limit, each finished job leaves a timer that examines all waiting jobs again every second."""
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 def forget_forced_models(workflow: Any) -> None:
