@@ -25,7 +25,7 @@ from mtdifficulty import UserError
 from mtdifficulty.models.batches import make_batches
 from mtdifficulty.models.beam_search import LengthLimit, translate
 from mtdifficulty.models.hardware import Hardware, set_up
-from mtdifficulty.models.loss import sentence_bits, smoothed_loss
+from mtdifficulty.models.loss import sentence_bits
 from mtdifficulty.models.subwords import Vocabulary, train_subwords
 from mtdifficulty.models.training import Trainer
 from mtdifficulty.models.transformer import Transformer
@@ -132,10 +132,8 @@ def check_gradients(sides: list, hardware: Hardware) -> dict[str, bool]:
     def gradients(where: Hardware) -> list[torch.Tensor]:
         trainer = new_trainer(sides, SIZES, {"dropout": 0}, {}, where)
         batch = max(trainer.batches, key=lambda batch: len(batch.labels))
-        with where.autocast():
-            logits = trainer.model(batch)
-        loss = smoothed_loss(logits, batch.labels, TRAINING["label_smoothing"])
-        return [part.cpu() for part in torch.autograd.grad(loss, list(trainer.model.parameters()))]
+        trainer.backward([batch])
+        return [parameter.grad.cpu() for parameter in trainer.model.parameters()]
 
     expected, checks = gradients(CPU), {}
     for where, most in (Hardware(hardware.device, bf16=False), 0.01), (hardware, 0.2):
@@ -164,21 +162,21 @@ def measure(sides: list, hardware: Hardware) -> None:
         seconds = time.perf_counter() - started
     require({f"the paper's model learns, from {first:.2f} to {second:.2f} bits": second < first})
     rate = sum(map(len, sides[1])) / seconds
-    print(f"Training: {rate:,.0f} target subwords a second, in {len(trainer.batches)} updates.")
+    print(f"Training: {rate:,.0f} target subwords per second, in {len(trainer.batches)} updates.")
     print(f"The paper's study would train for {STUDY_SUBWORDS / rate / 3600:,.1f} hours.")
     if on_gpu:
         torch.cuda.set_sync_debug_mode("default")
-        print(f"It held {torch.cuda.max_memory_allocated() / 1e9:.1f} GB at most.")
+        print(f"It held {torch.cuda.max_memory_reserved() / 1e9:.1f} GB at most.")
         waits = sum("synchroniz" in str(warning.message) for warning in caught)
         require({f"the host waited {waits} times in an epoch": waits <= 1})
     started, sources = time.perf_counter(), sides[0][:1600]
     translate(trainer.model, sources, 5, hardware, LengthLimit(ratio=1, extra=0))
-    print(f"Beam 5: {len(sources) / (time.perf_counter() - started):,.1f} sentences a second.")
+    print(f"Beam 5: {len(sources) / (time.perf_counter() - started):,.1f} sentences per second.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--text", nargs=2, type=Path, help="UTF-8, a sentence a line")
+    parser.add_argument("--text", nargs=2, type=Path, help="UTF-8, one sentence per line")
     parser.add_argument("--rows", type=int, default=20_000, help="the most to train on")
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     options = parser.parse_args()

@@ -14,23 +14,17 @@ from mtdifficulty import UserError
 from mtdifficulty.config import load_study
 from mtdifficulty.difficulty.bertscore import BertScorer
 from mtdifficulty.files import read_result, write_json, write_lines
+from tiny_bert import SIZES, save_bert
 from tiny_hub_models import BART_SHAPE
 from toy_corpus import lexicon, sentences
 
 CPU = torch.device("cpu")
-SIZES = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
 
 
 @pytest.fixture(scope="module")
 def tiny_bert(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bert")
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *lexicon("da")]
-    torch.manual_seed(0)
-    transformers.BertModel(
-        transformers.BertConfig(vocab_size=len(words), initializer_range=0.2, **SIZES)
-    ).save_pretrained(folder)
-    vocabulary = {word: number for number, word in enumerate(words)}
-    transformers.BertTokenizer(vocab=vocabulary, model_max_length=32).save_pretrained(folder)
+    save_bert(folder, "da")
     return str(folder)
 
 

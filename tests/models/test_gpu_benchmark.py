@@ -35,7 +35,7 @@ def test_it_checks_and_times_with_three_packages():
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("passed:") == 7
-    assert re.search(r"Training: [1-9][\d,]* target subwords a second", done.stdout)
+    assert re.search(r"Training: [1-9][\d,]* target subwords per second", done.stdout)
 
 
 def test_its_settings_are_the_papers():

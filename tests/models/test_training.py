@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -10,7 +11,7 @@ import torch
 
 from mtdifficulty.config import load_study
 from mtdifficulty.files import read_lines, write_lines
-from mtdifficulty.models import builtin_engine, finished
+from mtdifficulty.models import builtin_engine, finished, history
 from mtdifficulty.models.checkpoints import ResumeStore, sole_writer
 from mtdifficulty.models.hardware import set_up
 from mtdifficulty.models.subwords import train_subwords
@@ -27,13 +28,13 @@ def folder(tmp_path):
     return tmp_path
 
 
-def command(folder, output="da-fi", seed=1, **changes):
+def command(folder, output="da-fi", seed=1, device="cpu", **changes):
     def side(language):
         return [folder / f"{language}.model", folder / f"train.{language}", folder / f"valid.{language}"]
 
     recipe = load_study(tiny_study(**changes)).recipe("transformer").model_dump_json()
     arguments = ["step", "train", "--source", *side("da"), "--target", *side("fi"), "--language", "fi"]
-    arguments += ["--recipe", recipe, "--seed", seed, "--version", 1, "--device", "cpu"]
+    arguments += ["--recipe", recipe, "--seed", seed, "--version", 1, "--device", device]
     return [
         *map(str, arguments),
         "--resume",
@@ -93,8 +94,14 @@ def test_the_seed_decides_the_result(folder, cli):
     assert outcome(folder / "a") == outcome(folder / "b") != outcome(folder / "c")
 
 
-def test_a_killed_job_ends_as_an_unbroken_one(folder, cli):
-    changes = {"model": {"dropout": 0.1}, "training": {"max_epochs": 6}, "precision": "auto"}
+@pytest.mark.parametrize("device", ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"])
+def test_a_killed_job_ends_as_an_unbroken_one(folder, cli, device):
+    changes = {
+        "model": {"dropout": 0.1},
+        "training": {"max_epochs": 6},
+        "precision": "auto",
+        "device": device,
+    }
     cli(*command(folder, "unbroken", **changes))
     job = [sys.executable, "-m", "mtdifficulty", *command(folder, **changes)]
     with subprocess.Popen(job) as process:
@@ -118,6 +125,19 @@ def test_patience_and_the_best_weights_survive_a_resume(folder, cli, monkeypatch
     changes["training"]["max_epochs"] = summary["best_epoch"]
     cli(*command(folder, "shorter", **changes))
     assert outcome(folder / "shorter")[0] == outcome(folder / "unbroken")[0]
+
+
+def test_a_large_state_is_saved_by_elapsed_time(monkeypatch):
+    clock, saved = SimpleNamespace(now=0), []
+    monkeypatch.setattr(history, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    store = SimpleNamespace(save=lambda _, record: saved.append(len(record["epochs"])))
+    run = history.History(store, load_study().training, "cuda", "bf16")
+    run.progress.untrained_loss = 13
+    state = {"model": {"weights": torch.empty(700_000_000 // 4, device="meta")}}
+    for epoch in range(1, 101):
+        clock.now += 10
+        run.add(5, 5 - epoch / 100, None, epoch, 10, state)
+    assert saved == [33, 66, 99]
 
 
 @pytest.mark.parametrize("change", ["training.learning_rate", "data", "seed", "cannot be read"])

@@ -84,7 +84,7 @@ def load_model(path: Path, vocabularies: tuple[int | None, int], device: torch.d
 
 
 class ResumeStore:
-    """One job's state after its last epoch. `identity` names its data and settings."""
+    """One job's state after some epoch. `identity` names its data and settings."""
 
     def __init__(self, folder: Path, identity: dict[str, Any]) -> None:
         self.path = folder / "state.safetensors"

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -10,10 +11,14 @@ from torch import Tensor
 
 from mtdifficulty import UserError
 from mtdifficulty.config.systems import Training
+from mtdifficulty.files.writing import is_superseded
 from mtdifficulty.models.checkpoints import ResumeStore
 from mtdifficulty.models.progress import Epoch, Progress
 
 State = Mapping[str, Mapping[str, Tensor]]  # an engine's groups of tensors, with the weights under "model"
+# On a GPU an epoch takes seconds, and a state of 0.7 GB after each would swamp a shared file system.
+_SMALL_STATE, _BYTES_PER_SECOND = 50e6, 2e6
+_LONGEST_WAIT = 600  # seconds
 log = logging.getLogger(__name__)
 
 
@@ -25,6 +30,7 @@ class History:
         self.progress = Progress(settings, math.nan, by_bleu=by_bleu)
         self.best: Mapping[str, Tensor] = {}
         self.kept: dict[str, Any] = {}  # what a caller puts here is saved and resumed with the weights
+        self._saved_at = time.monotonic()
 
     @property
     def next_epoch(self) -> int:
@@ -61,11 +67,18 @@ class History:
         progress.add(Epoch(epoch, train_loss, valid_loss, bleu, updates, round(seconds, 3), *self._hardware))
         if improved := progress.best_epoch == epoch:
             self.best = {name: tensor.clone() for name, tensor in state["model"].items()}
-        if not progress.finished:  # after the last epoch, the model itself is written
+        if not progress.finished and self._is_time_to_save(state):  # at the end, the model itself is written
             epochs = list(map(asdict, progress.epochs))
             record = {"untrained": progress.untrained_loss, "epochs": epochs, "kept": self.kept}
             self._store.save({**state, "best": {} if improved else self.best}, record)
+            self._saved_at = time.monotonic()
         shown_bleu = "" if bleu is None else f", BLEU {bleu:.2f}"
         log.info(
             "epoch %d: train %.3f, valid %.3f%s, %.1f s", epoch, train_loss, valid_loss, shown_bleu, seconds
         )
+
+    def _is_time_to_save(self, state: State) -> bool:
+        size = sum(tensor.nbytes for group in state.values() for tensor in group.values())
+        wait = min((size - _SMALL_STATE) / _BYTES_PER_SECOND, _LONGEST_WAIT)
+        # Saving is also where a job learns that a later run has replaced it.
+        return time.monotonic() - self._saved_at >= wait or is_superseded()

@@ -78,9 +78,11 @@ class Sweep:
                 self._converted, pretrained.has_encoder, self._device, settings.precision, self._threads
             )
         else:
-            # Training insists on repeatable GPU kernels, which not every pretrained architecture has.
             if self._device == "cuda":
+                # Training insists on repeatable GPU kernels, which not every pretrained architecture has.
                 torch.use_deterministic_algorithms(False)
+                # cuDNN plans anew for each shape, and every step of a search has another.
+                torch.backends.cuda.enable_cudnn_sdp(False)
             dtype = torch.bfloat16 if settings.precision == "bf16" else torch.float32
             search = TransformersSearch(load_model(pretrained, dtype).to(self._device))
         return Batcher(search, settings.batch_tokens or BATCH_TOKENS[self._device])
