@@ -63,7 +63,9 @@ def test_no_part_of_flores_101_is_refused(test_data):
 
 
 def test_correlate_warns_too(cli, tmp_path, caplog):
-    scores = SCORES.assign(metric="chrf", value=(SCORES["value"] + 0.01).where(SCORES["target"] != "fi", 0.52).round(2))
+    scores = SCORES.assign(
+        metric="chrf", value=(SCORES["value"] + 0.01).where(SCORES["target"] != "fi", 0.52).round(2)
+    )
     scores.to_csv(tmp_path / "scores.csv", index=False)
     result = cli("correlate", tmp_path / "scores.csv", WORKFLOW / "reference/ploeger-similarity.csv")
     assert result.exit_code == 0 and "on a scale of 0 to 1" in caplog.text

@@ -46,14 +46,14 @@ def folder(tmp_path_factory):
 
 
 def test_all_systems_translate_and_are_scored(folder):
-    tables = folder / "results/toy/tables"
-    run(folder, STUDY, "scores", "results/toy/tables/finetuning_cka.csv")
+    tables, layers = folder / "results/toy/tables", "results/toy/finetuning/bart/da-sv/seed1/cka.csv"
+    run(folder, STUDY, "scores", layers, "--max-threads", 2, "--keep-going")
     scores = read_result(tables / "scores.csv").set_index(["system", "metric"])["value"]
     for system in "transformer", "nllb", "bart":
         assert scores[system, "chrf"] > 80 and scores[system, "bertscore"] > 0.9
     assert scores["transformer", "xmi"] > 5
     assert set(read_result(tables / "epochs.csv")["device"]) == {"cuda"}
-    cka = pd.read_csv(tables / "finetuning_cka.csv").query("part == 'decoder' and layer == 0")
+    cka = pd.read_csv(folder / layers).query("part == 'decoder' and layer == 0")
     assert cka.set_index("model")["debiased"]["untuned"] == pytest.approx(1)
 
 
