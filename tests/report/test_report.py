@@ -108,6 +108,10 @@ def test_the_findings_name_a_pair_that_alone_would_make_a_relation(imported):
     assert "depends on the outlying pair Danish–Swedish" in text
 
 
+def test_the_findings_name_the_languages_on_which_a_verdict_depends(imported):
+    assert re.search(r"would make the test fail for .*genetic similarity \([^)]*Danish", said(imported()))
+
+
 def test_a_users_own_measure_is_not_called_a_similarity(imported):
     own = SIMILARITY.query("measure == 'genetic'").assign(measure="distance", value=lambda t: -t["value"])
     assert "pairs with a higher value have worse chrF" in said(imported(similarity=own))

@@ -34,7 +34,7 @@ def among_languages(relations: Sequence[Relation], alpha: float) -> list[dict[st
         low, high = relation.interval(level, alpha)
         rows.append(
             {"p_holm": p_holm, "verdict": verdict, "slope_low_holm": low, "slope_high_holm": high}
-            | {"only_with_outliers": verdict == NOT_SHOWN and test.p <= level}
+            | {"only_with_outliers": test.p <= level and relation.p_without > alpha}
         )
     return rows
 

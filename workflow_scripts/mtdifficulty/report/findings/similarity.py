@@ -182,23 +182,29 @@ def _only_with_outliers(family: pd.DataFrame) -> list[str]:
 
 
 def _dependence(family: pd.DataFrame) -> list[str]:
-    """Measures that depend on the same languages and pairs share a sentence."""
-    measures: dict[tuple[bool, str], list[str]] = {}
-    for row in records(family):
-        key = row.verdict != RELATED, _left_out(row.depends_on.split())
-        measures.setdefault(key, []).append(measure_name(row.measure))
-    return [
-        f"The test would {'pass' if passes else 'fail'} for {listed(names)} without {left_out}."
-        for (passes, left_out), names in sorted(measures.items(), key=lambda item: item[0][0])
-    ]
+    def named(rows: pd.DataFrame) -> str:
+        return listed(f"{measure_name(row.measure)} ({_left_out(row.depends_on)})" for row in records(rows))
+
+    related, said = family["verdict"] == RELATED, []
+    if related.any():
+        said.append(
+            f"Leaving out one language or pair would make the test fail for {named(family[related])}."
+        )
+    if not related.all():
+        said.append(
+            f"Leaving out one language or pair would make the test pass for {named(family[~related])}. "
+            "That shows how unsteady these verdicts are, and is no evidence of a relation."
+        )
+    return said
 
 
-def _left_out(names: list[str]) -> str:
+def _left_out(depends_on: str) -> str:
+    names = depends_on.split()
     parts = [language_name(name) for name in names if PAIR_JOINT not in name]
     if len(parts) > _MOST_NAMED + 1:
-        parts[_MOST_NAMED:] = [f"{len(parts) - _MOST_NAMED} other languages"]
-    parts += [f"the pair {_pair(name)}" for name in names if PAIR_JOINT in name]
-    return f"any one of these: {', '.join(parts)}" if parts[1:] else parts[0]
+        parts[_MOST_NAMED:] = [f"one of {len(parts) - _MOST_NAMED} other languages"]
+    *others, last = [*parts, *(_pair(name) for name in names if PAIR_JOINT in name)]
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def _pair(name: str) -> str:

@@ -24,7 +24,15 @@ from mtdifficulty.report.cells import (
 )
 from mtdifficulty.report.plots import relations
 from mtdifficulty.report.results import Results, records
-from mtdifficulty.report.wording import digits_for, file_name, label, language_name, listed, title
+from mtdifficulty.report.wording import (
+    digits_for,
+    file_name,
+    label,
+    language_name,
+    listed,
+    measure_name,
+    title,
+)
 
 _TITLE = "Similarity and difficulty"
 
@@ -43,6 +51,7 @@ def section(results: Results) -> Section:
         f"confirms that. Only these tests of {label(metric)} are corrected; every other correlation in the "
         "report is exploratory.",
         _leading_table(results, rows),
+        *_about_surfaces(rows),
         _pooled_table(results, rows),
     ]
     blocks += noted(rows, lambda row: title(row.measure))
@@ -97,6 +106,17 @@ def _leading_table(results: Results, rows: pd.DataFrame) -> Table:
         "Across families",
     ]
     return Table("correlations", caption, header, [line(row) for row in rows.itertuples()])
+
+
+def _about_surfaces(rows: pd.DataFrame) -> list[Block]:
+    if not {"sum", "curve"} <= set(rows["surface"]):
+        return []
+    summed = listed(map(measure_name, rows["measure"][rows["surface"] == "sum"]))
+    return [
+        f"These scores have two readings. The levels may simply add, with a relation to {summed} on top; or "
+        "they may combine in a curve, which fits less well than that. The other measures are tested against "
+        "the curve, so their r does not compare with that of the former."
+    ]
 
 
 def _pooled_table(results: Results, rows: pd.DataFrame) -> Table:
