@@ -136,7 +136,8 @@ def check_gradients(sides: list, hardware: Hardware) -> dict[str, bool]:
         return [parameter.grad.cpu() for parameter in trainer.model.parameters()]
 
     expected, checks = gradients(CPU), {}
-    for where, most in (Hardware(hardware.device, bf16=False), 0.01), (hardware, 0.2):
+    for where in dict.fromkeys([Hardware(hardware.device, bf16=False), hardware]):
+        most = 0.2 if where.bf16 else 0.01
         pairs = zip(gradients(where), expected, strict=True)
         error = float(torch.stack([(ours - exact).norm() / exact.norm() for ours, exact in pairs]).max())
         checks[f"in {where.precision} every gradient is within {error:.1e} of the CPU's"] = error < most

@@ -34,7 +34,7 @@ def test_it_checks_and_times_with_three_packages():
         [sys.executable, "-c", start, "--device", "cpu", "--rows", "4"], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("passed:") == 7
+    assert done.stdout.count("passed:") == (7 if "bf16" in done.stdout else 6)
     assert re.search(r"Training: [1-9][\d,]* target subwords per second", done.stdout)
 
 

@@ -18,6 +18,8 @@ _CELLS_AT_ONCE = 100_000  # stays in the processor's cache
 _LEAST_KNOWN = 0.75
 _TRIAL_PERMUTATIONS = 100
 _STEADY = 0.005  # this much variation in a residual's squared length changes an r by a quarter of a percent
+# A large sample is worth more of this shortcut, which moves p by a fraction of the sample's own error.
+_LARGE_SAMPLE, _STEADY_IN_LARGE_SAMPLE = 10_000, 0.03
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def permutation_tests(
     own, trials = cells[pairs.ravel()], permuted(orders[1 :: 1 + len(orders) // _TRIAL_PERMUTATIONS])
     # Each outcome is followed by the predictor itself, whose symmetries set the floor of p.
     units = np.array([_unit(remove(basis, values)) for y, basis in outcomes for values in (y, own)])
-    steady = [_steady_share(trials, basis) for _, basis in outcomes]
+    tolerance = _STEADY if exact or len(orders) < _LARGE_SAMPLE else _STEADY_IN_LARGE_SAMPLE
+    steady = [_steady_share(trials, basis, tolerance) for _, basis in outcomes]
     products, lengths = np.empty((len(units), len(orders))), np.empty((len(outcomes), len(orders)))
     step = max(_CELLS_AT_ONCE // len(sources), 1)
     for start in range(0, len(orders), step):
@@ -89,7 +92,7 @@ def _squares(rows: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
-def _steady_share(trials: Floats, basis: Floats) -> float:
+def _steady_share(trials: Floats, basis: Floats, tolerance: float) -> float:
     """The share of a permuted predictor's squares that the basis leaves, if it hardly varies; else 0.
 
     That is so with many languages, where removing the basis each time would be nearly all the work.
@@ -97,7 +100,7 @@ def _steady_share(trials: Floats, basis: Floats) -> float:
     if basis.shape[1] == 1 or len(trials) < _TRIAL_PERMUTATIONS / 2 or not _squares(trials).all():
         return 0
     shares = 1 - _squares(trials @ basis) / _squares(trials)
-    return float(shares.mean()) if shares.std() < _STEADY * shares.mean() else 0
+    return float(shares.mean()) if shares.std() < tolerance * shares.mean() else 0
 
 
 def _swapped(matrix: np.ndarray, one: int, other: int) -> np.ndarray:
