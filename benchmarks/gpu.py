@@ -25,7 +25,7 @@ from mtdifficulty import UserError
 from mtdifficulty.models.batches import make_batches
 from mtdifficulty.models.beam_search import LengthLimit, translate
 from mtdifficulty.models.hardware import Hardware, set_up
-from mtdifficulty.models.loss import sentence_bits
+from mtdifficulty.models.loss import sentence_bits, smoothed_loss
 from mtdifficulty.models.subwords import Vocabulary, train_subwords
 from mtdifficulty.models.training import Trainer
 from mtdifficulty.models.transformer import Transformer
@@ -132,8 +132,10 @@ def check_gradients(sides: list, hardware: Hardware) -> dict[str, bool]:
     def gradients(where: Hardware) -> list[torch.Tensor]:
         trainer = new_trainer(sides, SIZES, {"dropout": 0}, {}, where)
         batch = max(trainer.batches, key=lambda batch: len(batch.labels))
-        trainer.backward([batch])
-        return [parameter.grad.cpu() for parameter in trainer.model.parameters()]
+        with where.autocast():
+            logits = trainer.model(batch)
+        loss = smoothed_loss(logits, batch.labels, TRAINING["label_smoothing"])
+        return [part.cpu() for part in torch.autograd.grad(loss, list(trainer.model.parameters()))]
 
     expected, checks = gradients(CPU), {}
     for where in dict.fromkeys([Hardware(hardware.device, bf16=False), hardware]):
@@ -167,7 +169,7 @@ def measure(sides: list, hardware: Hardware) -> None:
     print(f"The paper's study would train for {STUDY_SUBWORDS / rate / 3600:,.1f} hours.")
     if on_gpu:
         torch.cuda.set_sync_debug_mode("default")
-        print(f"It held {torch.cuda.max_memory_reserved() / 1e9:.1f} GB at most.")
+        print(f"It held {torch.cuda.max_memory_allocated() / 1e9:.1f} GB at most.")
         waits = sum("synchroniz" in str(warning.message) for warning in caught)
         require({f"the host waited {waits} times in an epoch": waits <= 1})
     started, sources = time.perf_counter(), sides[0][:1600]

@@ -15,7 +15,6 @@ from mtdifficulty.models.beam_search import largest, translate
 from mtdifficulty.models.hardware import Hardware
 from mtdifficulty.models.loss import sentence_bits, smoothed_loss
 from mtdifficulty.models.products import coarse, fixed_weights, linear
-from mtdifficulty.models.static_backward import StaticBackward, with_static_shape
 from mtdifficulty.models.subwords import EOS
 from mtdifficulty.models.transformer import Transformer
 from toy_corpus import tiny_study
@@ -76,18 +75,6 @@ def test_in_bf16_every_parameter_keeps_its_gradient_over_a_large_batch(norm):
         float((a - b).norm() / a.norm()) for a, b in zip(exact.split(sizes), rough.split(sizes), strict=True)
     ]
     assert len(batch.labels) > 4000 and max(errors) < 0.05
-
-
-@pytest.mark.parametrize("source_vocabulary", [30, None])
-def test_the_pass_that_a_cuda_graph_captures_gives_the_same_gradients(source_vocabulary):
-    model = random_model((source_vocabulary, 90))
-    sources = source_vocabulary and random_sentences(8, 13, 30, 1)
-    (batch,) = make_batches(sources, random_sentences(8, 13, 90, 2), 9999, CPU.device)
-    expected, backward = loss_and_gradients(model, batch), StaticBackward(model, 0.1, torch.float32)
-    backward.scale.fill_(1 / len(batch.labels))
-    with as_on_a_gpu():
-        backward(with_static_shape(batch, model.longest))
-    torch.testing.assert_close((backward.loss * backward.scale, backward.gradient), expected)
 
 
 @pytest.mark.parametrize("beam", [1, 4])

@@ -82,16 +82,14 @@ class Padded:
 
     def split(self, rows: Tensor, parts: str) -> tuple[Tensor, ...]:
         """`parts` names the projections that stand side by side in a row: "q", "kv" or "qkv"."""
-        # Transposed last, so that the parts' gradients are joined in the rows' own layout.
-        separate = rows.view(*self.subwords.shape, len(parts), self.heads, -1).unbind(2)
-        return tuple(part.transpose(1, 2) for part in separate)
+        return rows.view(*self.subwords.shape, len(parts), self.heads, -1).permute(2, 0, 3, 1, 4).unbind()
 
     def join(self, mixed: Tensor) -> Tensor:
         return mixed.transpose(1, 2).reshape(self.subwords.numel(), -1)
 
     def without_padding(self, rows: Tensor, positions: Tensor) -> Tensor:
         """The real tokens' rows, in order; filler may follow. `positions` is as in a batch."""
-        return rows if len(positions) == len(rows) else rows.index_select(0, positions)
+        return rows.index_select(0, positions)
 
 
 class _Take(torch.autograd.Function):

@@ -12,7 +12,7 @@ from mtdifficulty.models.subwords import EOS, PAD
 Sentences = Sequence[Sequence[int]]  # subword numbers, each sentence ending in EOS
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Batch:
     rows: list[int]  # where its sentences stand in the input
     source: Tensor | None  # [sentences, length]; a language model has none

@@ -1,4 +1,4 @@
-"""A linear layer's matrix products, through oneDNN on x86 processors and with a quicker gradient on a GPU.
+"""A linear layer's matrix products, through oneDNN on x86 processors.
 
 PyTorch's own choice for fp32 is MKL, which runs at under half the speed on recent AMD processors. In either
 precision oneDNN also adds the bias and applies ReLU in the same pass.
@@ -8,7 +8,6 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
 from typing import Any
 
 import torch
@@ -75,33 +74,10 @@ class _Linear(torch.autograd.Function):
         return _product(gradient, weight.T), of_weight, of_bias, None
 
 
-class _LinearOnGpu(torch.autograd.Function):
-    """A product with ones adds up the bias's gradient several times as fast as PyTorch's sum."""
-
-    @staticmethod
-    def forward(ctx: Any, states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        ctx.save_for_backward(states, weight)
-        return torch.addmm(bias, states, weight.T)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        states, weight = ctx.saved_tensors
-        ones = _ones(len(gradient), gradient.dtype, gradient.device)
-        return gradient @ weight, gradient.T @ states, (ones @ gradient)[0]
-
-
-@cache  # never dropped, since a CUDA graph may read it
-def _ones(count: int, dtype: torch.dtype, device: torch.device) -> Tensor:
-    return torch.ones(1, count, dtype=dtype, device=device)
-
-
 def linear(states: Tensor, weight: Tensor, bias: Tensor | None = None, relu: bool = False) -> Tensor:
     """`functional.linear`, then ReLU if asked for. Where gradients are needed, states are [rows, width]."""
     if not states.is_cpu or (dtype := working_type(states)) not in _ONEDNN_TYPES:
-        learns = bias is not None and torch.is_grad_enabled() and working_type(states) == weight.dtype
-        output = (_LinearOnGpu.apply if learns and not states.is_cpu else functional.linear)(
-            states, weight, bias
-        )
+        output = functional.linear(states, weight, bias)
         return output.relu() if relu else output
     if (prepared := _prepared.get()) is None:
         return _Linear.apply(states.to(dtype), weight, bias, relu)

@@ -12,7 +12,6 @@ import torch
 from torch import Tensor
 
 from mtdifficulty.models.batches import Batch
-from mtdifficulty.models.cuda_graphs import GraphedGradients
 from mtdifficulty.models.hardware import Hardware
 from mtdifficulty.models.loss import sentence_bits, smoothed_loss
 from mtdifficulty.models.optimizer import Optimizer
@@ -37,25 +36,16 @@ class Trainer:
         self.seed, self.hardware, self.batches_per_update = seed, hardware, batches_per_update
         self.updates_an_epoch = math.ceil(len(batches) / batches_per_update)
         self.optimizer = Optimizer(model, settings, settings.max_epochs * self.updates_an_epoch, hardware)
-        on_gpu = hardware.device.type == "cuda"
-        self._graphed = GraphedGradients(model, settings.label_smoothing, hardware.bf16) if on_gpu else None
 
     def update(self, batch: Batch, number: int, more: Sequence[Batch] = ()) -> Tensor:
         """One update, from this batch and any `more`.
 
         Returns their summed loss, left on the device so that nothing waits for it.
         """
-        loss = self.backward([batch, *more])
+        tokens = _tokens([batch, *more])
+        loss = sum((self._backward(other, tokens) for other in more), self._backward(batch, tokens))
         self.optimizer.step(number)
         return loss
-
-    def backward(self, batches: Sequence[Batch]) -> Tensor:
-        """Gives each parameter its gradient of the loss per token. Returns the summed loss."""
-        tokens = _tokens(batches)
-        if self._graphed:
-            return self._graphed(batches, tokens)
-        first, *others = (self._backward(batch, tokens) for batch in batches)
-        return sum(others, first)
 
     def _backward(self, batch: Batch, tokens: int) -> Tensor:
         with self.hardware.autocast():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import torch
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from mtdifficulty.config.systems import Model
 
 
-@cache  # never dropped, since a CUDA graph may read it
+@lru_cache(maxsize=8)
 def sinusoids(length: int, width: int, device: torch.device) -> Tensor:
     """fairseq's positions: a half of sines, a half of cosines, and the first token at position 2."""
     half = width // 2
