@@ -126,11 +126,13 @@ def comet_means(
     output: Path,
 ) -> None:
     """Turn COMET's scores of sentences into those of directions and resamples."""
+    from transformers import PreTrainedTokenizerFast
+
     from mtdifficulty.difficulty.measurement import write_measurements
     from mtdifficulty.difficulty.translations import comet_run
-    from mtdifficulty.models.hub.loading import load_tokenizer
 
-    tokenizer = load_tokenizer(model / "encoder")
+    # As COMET's older transformers saved it. Ours would build the encoder's tokenizer anew, in its own way.
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(model / "encoder" / "tokenizer.json"))
     write_measurements(output, comet_run(scored, tokenizer, translations, corpus, directions, resamples))
 
 
