@@ -25,7 +25,7 @@ lint: $(INSTALLED)
 	$(BIN)/snakemake --lint 2>&1 | $(BIN)/python tests/check_lint.py
 
 test: lint
-	$(PYTEST) -m 'not external' --numprocesses 2 --dist loadfile
+	$(PYTEST) -m 'not external' --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # Also the tests that need SLURM, conda, LaTeX or a downloaded model; docs/development.md says how to get them.
 test-all: test

@@ -7,6 +7,11 @@ from click.testing import CliRunner
 from mtdifficulty.cli import main
 
 
+def pytest_collection_modifyitems(items):
+    """The long runs go first, so that neither process is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("workflow", "finetuning", "models"))
+
+
 @pytest.fixture(scope="session")
 def test_data():
     """The folder of real corpora and treebanks, which is not part of the project."""
