@@ -80,12 +80,12 @@ def test_a_relation_the_wrong_way_round_is_told_as_such(imported):
 @pytest.mark.parametrize(
     ("metric", "easier", "way", "mark"),
     [
-        ("ter", {}, "better", "easiest"),
-        ("metricx-24", {}, "better", "easiest"),
-        ("mqm", {"MQM": "lower"}, "better", "easiest"),
-        ("loss", {"loss": "higher"}, "worse", "hardest"),
-        ("mqm", {}, "lower", "lowest"),
-        ("1-ter", {}, "lower", "lowest"),
+        ("ter", {}, "better (lower) TER", "easiest"),
+        ("metricx-24", {}, "better (lower) metricx-24", "easiest"),
+        ("mqm", {"MQM": "lower"}, "better (lower) mqm", "easiest"),
+        ("loss", {"loss": "higher"}, "worse loss", "hardest"),
+        ("mqm", {}, "lower mqm", "lowest"),
+        ("1-ter", {}, "lower 1-ter", "lowest"),
     ],
 )
 def test_an_imported_metric_is_called_easy_only_at_an_end_that_is_known(imported, metric, easier, way, mark):
@@ -93,7 +93,7 @@ def test_an_imported_metric_is_called_easy_only_at_an_end_that_is_known(imported
     seeds = [SCORES.assign(metric=metric, seed=seed, value=100 + seed - SCORES["value"]) for seed in (1, 2)]
     results = imported(pd.concat(seeds), analysis={"easier": easier, "permutations": 999})
     text = said(results)
-    assert re.search(rf"more similar pairs have {way} (\(lower\) )?{metric}", text, re.IGNORECASE)
+    assert f"more similar pairs have {way}." in text
     assert ("Swedish into Danish" in text) == (mark == "easiest")
     assert ("is not known here" in text) == ("one source is the highest" in text) == (mark == "lowest")
     table = next(t for name, t in blocks(results, Table).items() if name.startswith("scores_")).unrounded()

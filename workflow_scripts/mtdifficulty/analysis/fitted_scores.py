@@ -1,8 +1,7 @@
 """One metric's scores, with the surface and the outlying pairs that the leading test takes for them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +18,7 @@ class Outcome:
     scores: Floats
     surfaces: list[Surface]
     outliers: list[Pair]
+    summed: "Outcome | None" = None  # where the surface is a curve, the same scores with a sum
 
     def partials(self, predictor: Floats, others: Sequence[Floats] = ()) -> list[Partial]:
         """On all directions with a value, then without the outlying pairs if one is among them.
@@ -40,30 +40,27 @@ class Outcome:
         A strong relation looks like a curve: a language that is unlike all others is the weaker side.
         """
         pairs = known_pairs(predictor, self.scores, *others)
-        if self.surfaces[0].additive or not pairs.any():
+        if not self.summed or not pairs.any():
             return self
-        summed, curved = (partial(one, pairs, predictor, others) for one in (self._sum, self.surfaces[0]))
+        summed, curved = (partial(one.surfaces[0], pairs, predictor, others) for one in (self.summed, self))
         if not summed.line.exists or summed.deviance >= self.surfaces[0].deviance_on(pairs):
             return self
         if curve_pays(summed.deviance - curved.deviance, summed.line.freedom, len(summed.y)):
             return self
-        return _with_outliers(self.scores, self._sum, fit_sum)
-
-    @cached_property
-    def _sum(self) -> Surface:
-        return fit_sum(self.scores)
+        return self.summed
 
 
 def fit_outcome(scores: Floats) -> Outcome:
     if not (pairs := known_pairs(scores)).any():
         return Outcome(scores, [Surface(pairs, True, *np.empty((3, 0)))], [])
     surface = fit_surface(scores)
-    if not surface.additive:
-        # A curve can also imitate an outlying pair, by giving both of its languages high levels.
-        summed = _with_outliers(scores, fit_sum(scores), fit_sum)
-        if summed.outliers and fit_surface(np.where(summed.surfaces[1].pairs, scores, np.nan)).additive:
-            return summed
-    return _with_outliers(scores, surface, fit_surface)
+    if surface.additive:
+        return _with_outliers(scores, surface, fit_surface)
+    # A curve can also imitate an outlying pair, by giving both of its languages high levels.
+    summed = _with_outliers(scores, fit_sum(scores), fit_sum)
+    if summed.outliers and fit_surface(np.where(summed.surfaces[1].pairs, scores, np.nan)).additive:
+        return summed
+    return replace(_with_outliers(scores, surface, fit_surface), summed=summed)
 
 
 def _with_outliers(scores: Floats, surface: Surface, fit: Callable[[Floats], Surface]) -> Outcome:

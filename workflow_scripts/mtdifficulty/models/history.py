@@ -11,7 +11,7 @@ from torch import Tensor
 
 from mtdifficulty import UserError
 from mtdifficulty.config.systems import Training
-from mtdifficulty.files.writing import is_superseded
+from mtdifficulty.files import is_superseded
 from mtdifficulty.models.checkpoints import ResumeStore
 from mtdifficulty.models.progress import Epoch, Progress
 

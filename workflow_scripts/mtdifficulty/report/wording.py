@@ -58,6 +58,10 @@ def title(name: str) -> str:
     return text if text.startswith(("chrF", "spBLEU")) else text[:1].upper() + text[1:]
 
 
+def pair_title(codes: Iterable[str]) -> str:
+    return "–".join(map(language_name, codes))
+
+
 def about_easy_end(metric: str, easier: str | None) -> str:
     if easier:
         return f"{easier.capitalize()} {label(metric)} is taken as easier."

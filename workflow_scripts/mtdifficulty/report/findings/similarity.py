@@ -27,6 +27,7 @@ from mtdifficulty.report.wording import (
     measure_name,
     number,
     p_clause,
+    pair_title,
 )
 
 _MOST_NAMED = 4
@@ -208,4 +209,4 @@ def _left_out(depends_on: str) -> str:
 
 
 def _pair(name: str) -> str:
-    return "–".join(map(language_name, name.split(PAIR_JOINT)))
+    return pair_title(name.split(PAIR_JOINT))

@@ -28,9 +28,9 @@ from mtdifficulty.report.wording import (
     digits_for,
     file_name,
     label,
-    language_name,
     listed,
     measure_name,
+    pair_title,
     title,
 )
 
@@ -151,9 +151,7 @@ def _adjusted_scatter(results: Results) -> list[Block]:
         predictor = predictor_for(outcome, measure, metric == EPOCHS)
         own = outcome.given(predictor)
         fitted = own.partials(predictor)[0]
-        outliers |= dict.fromkeys(
-            "–".join(language_name(languages[i]) for i in pair) for pair in own.outliers
-        )
+        outliers |= dict.fromkeys(pair_title(languages[i] for i in pair) for pair in own.outliers)
         clouds[row.measure] = relations.Cloud(
             fitted.pairs,
             fitted.x / predictor[fitted.pairs].std(ddof=1),
