@@ -8,10 +8,10 @@ import ctranslate2
 import torch
 from ctranslate2.specs import TransformerSpec
 
-from mtdifficulty.models.batches import Sentences, group_by_size
-from mtdifficulty.models.beam_search import LengthLimit
+from mtdifficulty.models.engine.batches import Sentences, group_by_size
+from mtdifficulty.models.engine.beam_search import LengthLimit
+from mtdifficulty.models.engine.transformer import Transformer, sinusoids
 from mtdifficulty.models.subwords import BOS, EOS, PAD, UNK
-from mtdifficulty.models.transformer import Transformer, sinusoids
 
 
 def timed_search(

@@ -11,14 +11,14 @@ import direction
 import torch
 from timing import Timing, timed
 
-from mtdifficulty.models.batches import Sentences, make_batches
-from mtdifficulty.models.beam_search import Hypothesis, LengthLimit, translate
-from mtdifficulty.models.fairseq_commands import timed_generate
-from mtdifficulty.models.fairseq_process import start_fairseq
+from mtdifficulty.models.engine.batches import Sentences, make_batches
+from mtdifficulty.models.engine.beam_search import Hypothesis, LengthLimit, translate
+from mtdifficulty.models.engine.loss import sentence_bits
+from mtdifficulty.models.engine.transformer import Transformer
+from mtdifficulty.models.fairseq.commands import timed_generate
+from mtdifficulty.models.fairseq.process import start_fairseq
 from mtdifficulty.models.hardware import Hardware, set_up
-from mtdifficulty.models.loss import sentence_bits
 from mtdifficulty.models.subwords import EOS
-from mtdifficulty.models.transformer import Transformer
 
 BEAM = 5
 _BUDGETS = [4000, 8000, 16_000]  # hypotheses times source length

@@ -11,7 +11,7 @@ from inputs import demo_text
 
 from mtdifficulty.config import load_study
 from mtdifficulty.config.systems import Recipe, Subwords
-from mtdifficulty.models.run_files import Pairs
+from mtdifficulty.models.engine.run_files import Pairs
 from mtdifficulty.models.subwords import Vocabulary, train_subwords
 
 SOURCE, TARGET = "de", "es"

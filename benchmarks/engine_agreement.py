@@ -16,9 +16,9 @@ import torch
 import yaml
 
 from mtdifficulty.files import read_lines, read_result, write_text
-from mtdifficulty.models.beam_search import translate
+from mtdifficulty.models.engine.beam_search import translate
+from mtdifficulty.models.engine.run_files import Folders, translate_test_set
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.run_files import Folders, translate_test_set
 
 RESULTS = Path("results/engine-agreement")
 ENGINES = ["builtin", "fairseq"]

@@ -22,13 +22,13 @@ from sacrebleu import corpus_chrf
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "workflow_scripts"))
 
 from mtdifficulty import UserError
-from mtdifficulty.models.batches import make_batches
-from mtdifficulty.models.beam_search import LengthLimit, translate
+from mtdifficulty.models.engine.batches import make_batches
+from mtdifficulty.models.engine.beam_search import LengthLimit, translate
+from mtdifficulty.models.engine.loss import sentence_bits, smoothed_loss
+from mtdifficulty.models.engine.training import Trainer
+from mtdifficulty.models.engine.transformer import Transformer
 from mtdifficulty.models.hardware import Hardware, set_up
-from mtdifficulty.models.loss import sentence_bits, smoothed_loss
 from mtdifficulty.models.subwords import Vocabulary, train_subwords
-from mtdifficulty.models.training import Trainer
-from mtdifficulty.models.transformer import Transformer
 
 # As in config.yaml, whose reader needs more packages.
 MODEL = {

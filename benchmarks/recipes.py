@@ -19,11 +19,11 @@ from sacrebleu import corpus_chrf
 
 from mtdifficulty.cli.options import INPUT_FILE
 from mtdifficulty.files import read_lines
-from mtdifficulty.models.batches import make_batches
-from mtdifficulty.models.beam_search import translate
+from mtdifficulty.models.engine.batches import make_batches
+from mtdifficulty.models.engine.beam_search import translate
+from mtdifficulty.models.engine.training import Trainer
+from mtdifficulty.models.engine.transformer import Transformer
 from mtdifficulty.models.hardware import set_up
-from mtdifficulty.models.training import Trainer
-from mtdifficulty.models.transformer import Transformer
 
 SEEDS = [1, 2, 3]
 PAPER = "the paper's Adam"

@@ -17,7 +17,7 @@ from inputs import demo_text
 
 from mtdifficulty import WORKFLOW, downloads
 from mtdifficulty.files import write_lines
-from mtdifficulty.predictors.taggers import ENGLISH_MODEL
+from mtdifficulty.predictors.indicators.taggers import ENGLISH_MODEL
 
 sys.path.append(str(WORKFLOW / "tests"))
 

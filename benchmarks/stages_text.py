@@ -17,11 +17,11 @@ from mtdifficulty.corpus.checks import check
 from mtdifficulty.corpus.lines import read_line_files
 from mtdifficulty.corpus.splits import make_splits
 from mtdifficulty.corpus.table import read_table
-from mtdifficulty.difficulty.bootstrap import resampled_sums
-from mtdifficulty.difficulty.measurement import Measurement, write_measurements
-from mtdifficulty.difficulty.surface import SURFACE_METRICS, SurfaceScorer
 from mtdifficulty.difficulty.tables import gather_scores
 from mtdifficulty.files import write_lines
+from mtdifficulty.metrics.bootstrap import resampled_sums
+from mtdifficulty.metrics.measurement import Measurement, write_measurements
+from mtdifficulty.metrics.surface import SURFACE_METRICS, SurfaceScorer
 from mtdifficulty.models.subwords import train_subwords
 
 Work = Callable[[], object]

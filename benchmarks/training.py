@@ -10,14 +10,14 @@ import torch
 from timing import Timing, timed
 
 from mtdifficulty.config.systems import Recipe
-from mtdifficulty.models import fairseq_commands
-from mtdifficulty.models.batches import make_batches
-from mtdifficulty.models.fairseq_process import start_fairseq
-from mtdifficulty.models.fairseq_weights import to_fairseq
+from mtdifficulty.models.engine.batches import make_batches
+from mtdifficulty.models.engine.run_files import Pairs
+from mtdifficulty.models.engine.training import Trainer
+from mtdifficulty.models.engine.transformer import Transformer
+from mtdifficulty.models.fairseq import commands as fairseq_commands
+from mtdifficulty.models.fairseq.process import start_fairseq
+from mtdifficulty.models.fairseq.weights import to_fairseq
 from mtdifficulty.models.hardware import Hardware, set_up
-from mtdifficulty.models.run_files import Pairs
-from mtdifficulty.models.training import Trainer
-from mtdifficulty.models.transformer import Transformer
 
 _VALID_ROWS = 8
 _TOLERANCE = 0.1  # of the fall in validation loss; the two draw other dropout masks

@@ -14,7 +14,11 @@ from mtdifficulty import WORKFLOW, UserError, downloads
 from mtdifficulty.config import load_study, read_config, record
 from mtdifficulty.extras import require_extras
 from mtdifficulty.files import RUN_VARIABLE
-from mtdifficulty.supervision import own_files, persistence, slurm, snakemake_gaps, sole_run
+from mtdifficulty.workflow import own_files
+from mtdifficulty.workflow import persistence
+from mtdifficulty.workflow import slurm
+from mtdifficulty.workflow import snakemake_gaps
+from mtdifficulty.workflow import lock as sole_run
 
 
 @contextmanager
@@ -52,6 +56,10 @@ REPORT_TABLES = []  # each is results["<name>"] in the report's sections
 WARNING_PARTS = []  # gathered into warnings.csv
 REMOTE_SOURCES = {}
 LEAVE_NO_RESULTS = ["measure_costs", "estimate"]
+
+
+def of_kind(kind):
+    return [name for name, system in STUDY.systems.items() if system.kind == kind]
 
 
 def one_of(values):

@@ -59,7 +59,7 @@ if STUDY.corpus is not None:
             languages=sorted(STUDY.languages),
             corpus=lambda wildcards: STUDY.corpus.model_dump_json(),
             seed=f"--seed={STUDY.preparation.seed}",
-            trains=bool(STUDY.systems_of("scratch")),
+            trains=bool(of_kind("scratch")),
             folder=lambda wildcards, output: str(Path(output[0]).parent),
         shell:
             "{STEP} split-corpus --corpus {params.corpus:q} {params.seed:q} --trains {params.trains:q}"
@@ -87,5 +87,5 @@ rule check_splits:
         "{STEP} --warnings {output.warnings:q} check-splits {params.corpus:q} {params.pairs:q} > {log:q} 2>&1"
 
 
-if STUDY.corpus is not None or STUDY.systems_of("finetuned"):
+if STUDY.corpus is not None or of_kind("finetuned"):
     WARNING_PARTS.append(rules.check_splits.output.warnings)

@@ -5,7 +5,7 @@ SCORE_FILES = [f"{TABLES}/scores.csv", f"{SCORES}/sentences.csv.gz", f"{SCORES}/
 
 WARNING_PARTS += [
     *expand(f"{WARNINGS}/import_translations/{{system}}.csv", system=GIVEN_RUNS),
-    *expand(f"{WARNINGS}/import_scores/{{system}}.csv", system=STUDY.systems_of("scores")),
+    *expand(f"{WARNINGS}/import_scores/{{system}}.csv", system=of_kind("scores")),
     f"{WARNINGS}/score_tables.csv",
 ]
 
@@ -51,7 +51,7 @@ rule import_scores:
     log:
         f"{LOGS}/import_scores/{{system}}.log",
     wildcard_constraints:
-        system=one_of(STUDY.systems_of("scores")),
+        system=one_of(of_kind("scores")),
     localrule: True
     threads: 1
     resources:

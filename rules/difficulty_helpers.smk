@@ -9,7 +9,7 @@ def crossed(pairs):
 SCORES = f"{OUT}/scores"
 DIRECTIONS = crossed(STUDY.directions)
 # A run is one set of translations of the test set.
-GIVEN_RUNS = [*STUDY.systems_of("translations"), COPY] if STUDY.corpus else []
+GIVEN_RUNS = [*of_kind("translations"), COPY] if STUDY.corpus else []
 DECODED_RUNS = expand(
     "{system}/seed{seed}/beam{beam}", system=TRAINED_SYSTEMS, seed=STUDY.seeds, beam=STUDY.decoding.beams
 )
@@ -106,5 +106,5 @@ def score_parts():
             seed=STUDY.seeds,
             target=targets,
         ),
-        *expand(f"{SCORES}/{{system}}/imported.csv", system=STUDY.systems_of("scores")),
+        *expand(f"{SCORES}/{{system}}/imported.csv", system=of_kind("scores")),
     ]

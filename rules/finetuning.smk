@@ -141,7 +141,7 @@ rule finetune:
         pretrained=pretrained_folder,
         content=pretrained_content,
         baseline=lambda wildcards: wildcards.system not in FINETUNED,
-        recipe=lambda wildcards: finetuned_system(wildcards).recipe(STUDY).model_dump_json(),
+        recipe=lambda wildcards: finetuned_system(wildcards).recipe(STUDY.precision).model_dump_json(),
         folder=output_folder,
     shell:
         "{STEP} finetune --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"

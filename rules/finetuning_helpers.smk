@@ -1,6 +1,6 @@
 from mtdifficulty.config.finetuning import baseline_of
 
-FINETUNED = {name: STUDY.systems[name] for name in STUDY.systems_of("finetuned")}
+FINETUNED = {name: STUDY.systems[name] for name in of_kind("finetuned")}
 # A baseline has the settings, text and vocabulary of the system that it is compared with.
 OWNERS = {model: name for name in FINETUNED for model in (name, baseline_of(name))}
 PRETRAINED = {name: fetched_model(system.pretrained) for name, system in FINETUNED.items()}
@@ -112,4 +112,4 @@ def finetuning_threads(wildcards):
 
 
 def pair_settings(wildcards):
-    return finetuned_system(wildcards).preparation(STUDY, wildcards.language)
+    return finetuned_system(wildcards).preparation(wildcards.language, STUDY.preparation.seed, STUDY.subwords)

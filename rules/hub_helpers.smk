@@ -1,6 +1,6 @@
 from mtdifficulty.corpus.scripts import unusual_script
 
-HUB_SYSTEMS = STUDY.systems_of("hub")
+HUB_SYSTEMS = of_kind("hub")
 HUB_RUNS = expand("{system}/beam{beam}", system=HUB_SYSTEMS, beam=STUDY.decoding.beams)
 HUB_OUTPUTS = f"{OUT}/decoded/{{system}}"
 HUB_VERSION = 2  # raise it when a change of code changes conversions or translations
@@ -13,7 +13,7 @@ def cached_as(source):
 
 
 def hub_folders(system):
-    models = {pair: system.model_for(*pair) for pair in sorted(system.directions(STUDY))}
+    models = {pair: system.model_for(*pair) for pair in sorted(system.directions_in(STUDY))}
     suffix = downloads.model_suffix(system.revision, system.trust_remote_code)
     folders = {model: fetched_model(model, suffix) for model in sorted(set(models.values()))}
     return {pair: folders[model] for pair, model in models.items()}

@@ -1,4 +1,4 @@
-TRAINED_SYSTEMS = STUDY.systems_of("scratch")
+TRAINED_SYSTEMS = of_kind("scratch")
 BUILTIN_SYSTEMS = [name for name in TRAINED_SYSTEMS if STUDY.systems[name].engine == "builtin"]
 MODELS = f"{OUT}/models/{{system}}/seed{{seed}}"
 RUN_FILES = ["model.safetensors", "epochs.csv", "summary.json"]

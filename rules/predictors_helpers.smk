@@ -1,5 +1,5 @@
 from mtdifficulty.predictors import grambank_values
-from mtdifficulty.predictors.taggers import ENGLISH_MODEL, choose_taggers
+from mtdifficulty.predictors.indicators.taggers import ENGLISH_MODEL, choose_taggers
 
 PREDICTORS = STUDY.predictors
 TEXT_MEASURES = PREDICTORS.measures if STUDY.corpus is not None else []

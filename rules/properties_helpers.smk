@@ -5,13 +5,13 @@ TREEBANK_MEASURES = [f"{OUT}/predictors/treebanks/{code}.csv" for code in TREEBA
 TEXT_TARGETS = sorted(STUDY.target_languages) if STUDY.corpus else []
 COVERS = {
     name: ",".join(STUDY.systems[name].covers)
-    for name in STUDY.systems_of("hub")
+    for name in of_kind("hub")
     if STUDY.systems[name].covers
 }
 
 # What cuts each target's text into a system's subwords. A tokenizer that may need remote code is left out.
 TOKENIZERS = {name: {code: subword_model(code) for code in TEXT_TARGETS} for name in TRAINED_SYSTEMS}
-for name in STUDY.systems_of("hub"):
+for name in of_kind("hub"):
     folders = {(target, folder) for (_, target), folder in HUB_MODELS[name].items()}
     if len(dict(folders)) == len(folders) and not STUDY.systems[name].trust_remote_code:
         TOKENIZERS[name] = dict(sorted(folders))

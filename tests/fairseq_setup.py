@@ -14,7 +14,7 @@ from unittest.mock import patch
 from mtdifficulty import WORKFLOW
 from mtdifficulty.config import load_study
 from mtdifficulty.config.systems import Recipe
-from mtdifficulty.models.fairseq_process import start_fairseq
+from mtdifficulty.models.fairseq.process import start_fairseq
 
 WORDS = [consonant + vowel + "n" for consonant in "bdgkm" for vowel in "aeiou"]
 

@@ -8,8 +8,8 @@ import pandas as pd
 from fake_results import RUN, analyse, run_steps, write_stage_files
 from mtdifficulty.config import load_study
 from mtdifficulty.files import write_json, write_table
-from mtdifficulty.predictors import uriel
 from mtdifficulty.predictors.similarity import as_table, with_scaled
+from mtdifficulty.predictors.typology import uriel
 
 _CODES = "en de nl it fr ru pl cy el hy hi fa fi hu tr kk eu ka ar ha zh ja ko vi th id ta te sw wo"
 LANGUAGES = _CODES.split()
@@ -68,7 +68,7 @@ def write_pretrained_files(folder, study, table, draws):
     scores, samples = [], []
     for name, system in study.systems.items():
         own = dict(zip(study.languages, random.normal(0, 2, len(study.languages)), strict=True))
-        for source, target in system.directions(study):
+        for source, target in system.directions_in(study):
             level = 22 + own[target] + FINALITY_SLOPE * finality[target] + LOG_SIZE_SLOPE * size[target]
             level += (
                 COVERED_BONUS * (target in (system.covers or ())) - 4 * (source != "en") + random.normal()

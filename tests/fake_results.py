@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mtdifficulty.config import load_study
+from mtdifficulty.config.systems import ImportedScores
 from mtdifficulty.files import write_json, write_lines, write_table
 from mtdifficulty.warnings import COLUMNS as WARNING_COLUMNS
 
@@ -81,7 +82,7 @@ def write_stage_files(folder, study, tables):
             columns = header.split(",") if isinstance(header, str) else header
             table = pd.DataFrame(tables.get(name, []), columns=columns)
             if "scores" in name:
-                imported = table["system"].isin(study.systems_of("scores"))
+                imported = table["system"].isin(study.systems_of(ImportedScores))
                 table["test_set"] = np.where(imported, "", "corpus")
             write_table(folder / name, table)
 

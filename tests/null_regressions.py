@@ -13,12 +13,12 @@ from scipy.stats import t
 
 from mtdifficulty import WORKFLOW
 from mtdifficulty.analysis.cluster_jackknife import cluster_jackknife
-from mtdifficulty.analysis.properties import spread
-from mtdifficulty.analysis.property_regression import in_rare_category, leading_p, regress
+from mtdifficulty.analysis.properties.regression import in_rare_category, leading_p, regress
+from mtdifficulty.analysis.properties.steps import spread
 from mtdifficulty.config import load_study, read_config
 from mtdifficulty.config.properties import COVERED, PAPER_TERMS, Properties
-from mtdifficulty.predictors.genealogy import genealogy_table
-from mtdifficulty.predictors.property_steps import gather_properties
+from mtdifficulty.predictors.properties.steps import gather_properties
+from mtdifficulty.predictors.typology.genealogy import genealogy_table
 
 # The sizes of the genera among the paper's regression languages.
 GENERA = np.repeat(np.arange(20), [11, 7, 7, 4, 3, 3, 3, 2, 2, *[1] * 11])

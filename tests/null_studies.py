@@ -13,8 +13,6 @@ import numpy as np
 import pandas as pd
 
 from mtdifficulty import WORKFLOW
-from mtdifficulty.analysis import verdicts
-from mtdifficulty.analysis.correlations import correlation_tests, outcome_of
 from mtdifficulty.analysis.effects import (
     as_matrix,
     effects_basis,
@@ -24,13 +22,15 @@ from mtdifficulty.analysis.effects import (
     pair_part,
     remove,
 )
-from mtdifficulty.analysis.fitted_scores import fit_outcome
-from mtdifficulty.analysis.leading_test import relations
-from mtdifficulty.analysis.permutation import permutation_tests
-from mtdifficulty.analysis.surface import fit_surface
+from mtdifficulty.analysis.similarity import verdicts
+from mtdifficulty.analysis.similarity.correlations import correlation_tests, outcome_of
+from mtdifficulty.analysis.similarity.fitted_scores import fit_outcome
+from mtdifficulty.analysis.similarity.leading_test import relations
+from mtdifficulty.analysis.similarity.permutation import permutation_tests
+from mtdifficulty.analysis.similarity.surface import fit_surface
 from mtdifficulty.config import load_study
-from mtdifficulty.predictors import databases, grambank_data
-from mtdifficulty.predictors.genealogy import genealogy_table
+from mtdifficulty.predictors.typology import databases, grambank_data
+from mtdifficulty.predictors.typology.genealogy import genealogy_table
 
 SCORES = pd.read_csv(WORKFLOW / "reference" / "ploeger-scores.csv")
 SIMILARITY = pd.read_csv(WORKFLOW / "reference" / "ploeger-similarity.csv")

@@ -78,7 +78,8 @@ def documented(text):
 def test_every_setting_has_a_row_and_every_row_a_setting():
     study, *systems = text_of("docs/settings.md").split("\n### ")
     assert documented(study) == sorted(keys(Study))
-    assert sorted(map(documented, systems)) == sorted(sorted(kind.model_fields) for kind in get_args(System))
+    fields = {tuple(sorted(kind.model_fields)) for kind in get_args(System)}
+    assert {tuple(documented(text)) for text in systems} == fields
 
 
 def commands():

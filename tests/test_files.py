@@ -5,14 +5,14 @@ from xopen import xopen
 
 from mtdifficulty import UserError
 from mtdifficulty.files import (
-    folder_aside,
+    atomic_folder,
+    atomic_write,
     read_lines,
     read_numbers,
     read_result,
     read_table,
     read_text,
     read_translation,
-    written_aside,
 )
 
 
@@ -95,10 +95,10 @@ def test_the_language_nan_is_not_missing(tmp_path):
 def test_a_failed_write_leaves_the_old_output_and_nothing_else(tmp_path):
     (tmp_path / "folder").mkdir()
     (tmp_path / "folder/file").write_text("old")
-    with pytest.raises(ZeroDivisionError), written_aside(tmp_path / "folder/file") as aside:
+    with pytest.raises(ZeroDivisionError), atomic_write(tmp_path / "folder/file") as aside:
         aside.write_text("new")
         raise ZeroDivisionError
-    with pytest.raises(ZeroDivisionError), folder_aside(tmp_path / "folder") as aside:
+    with pytest.raises(ZeroDivisionError), atomic_folder(tmp_path / "folder") as aside:
         (aside / "file").write_text("new")
         raise ZeroDivisionError
     assert [path.name for path in tmp_path.rglob("*")] == ["folder", "file"]

@@ -5,8 +5,8 @@ import torch
 from decoding import compare
 from timing import Timing
 
-from mtdifficulty.models.beam_search import LengthLimit
-from mtdifficulty.models.transformer import Transformer
+from mtdifficulty.models.engine.beam_search import LengthLimit
+from mtdifficulty.models.engine.transformer import Transformer
 
 
 def run(threads: int) -> Timing:

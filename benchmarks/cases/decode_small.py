@@ -5,11 +5,11 @@ import torch
 from decoding import compare
 from timing import Timing
 
-from mtdifficulty.models.batches import make_batches
-from mtdifficulty.models.beam_search import LENGTH_LIMIT
+from mtdifficulty.models.engine.batches import make_batches
+from mtdifficulty.models.engine.beam_search import LENGTH_LIMIT
+from mtdifficulty.models.engine.training import Trainer
+from mtdifficulty.models.engine.transformer import Transformer
 from mtdifficulty.models.hardware import set_up
-from mtdifficulty.models.training import Trainer
-from mtdifficulty.models.transformer import Transformer
 
 
 def run(threads: int) -> Timing:

@@ -13,7 +13,7 @@ from inputs import cached_model, demo_text
 from timing import Timing, timed
 
 from mtdifficulty.config.hub import HubSystem
-from mtdifficulty.difficulty.surface import SurfaceScorer
+from mtdifficulty.metrics.surface import SurfaceScorer
 from mtdifficulty.models.hardware import set_up
 from mtdifficulty.models.hub.conversion import convert
 from mtdifficulty.models.hub.pretrained import Pretrained

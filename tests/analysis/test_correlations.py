@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 
 from mtdifficulty import WORKFLOW
 from mtdifficulty.analysis.outcomes import Primary, choose_primary
-from mtdifficulty.analysis.permutation import holm
+from mtdifficulty.analysis.similarity.permutation import holm
 from null_studies import SCORES, SETTINGS, SIMILARITY
 
 # Table 3 of Ploeger et al., a row a source; 0 is "never".

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from mtdifficulty.analysis import robustness
 from mtdifficulty.analysis.outcomes import Primary
-from mtdifficulty.analysis.regression import regress
+from mtdifficulty.analysis.similarity import robustness
+from mtdifficulty.analysis.similarity.regression import regress
 from null_studies import SCORES, SETTINGS, SIMILARITY
 
 WIDE = SCORES.merge(SIMILARITY.pivot_table("value", ["source", "target"], "measure").reset_index())

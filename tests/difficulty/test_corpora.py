@@ -9,9 +9,9 @@ from mtdifficulty.analysis.outcomes import Primary, over_seeds
 from mtdifficulty.analysis.row_scores import mean_over_seeds, read_in_parts
 from mtdifficulty.analysis.sentence_groups import sentence_scores
 from mtdifficulty.config import load_study
-from mtdifficulty.difficulty.bootstrap import mean_measurement
-from mtdifficulty.difficulty.measurement import write_measurements
 from mtdifficulty.files import read_result, write_lines
+from mtdifficulty.metrics.bootstrap import mean_measurement
+from mtdifficulty.metrics.measurement import write_measurements
 
 LEVELS = {"da": 40, "sv": 45, "nan": 90}
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from mtdifficulty.config import load_study
-from mtdifficulty.difficulty.probability import generation_probability
 from mtdifficulty.files import read_result, write_lines, write_rows
+from mtdifficulty.metrics.probability import generation_probability
 
 
 def test_the_means_of_the_logs_and_of_the_probabilities():

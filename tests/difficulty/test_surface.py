@@ -11,11 +11,11 @@ import sacrebleu
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mtdifficulty.difficulty.bootstrap import resampled_sums
-from mtdifficulty.difficulty.diagnostics import output_rates
-from mtdifficulty.difficulty.surface import SurfaceScorer, bleu_tokenizer, corpus_bleu
 from mtdifficulty.difficulty.translations import read_with_reference
 from mtdifficulty.files import read_lines, write_lines
+from mtdifficulty.metrics.bootstrap import resampled_sums
+from mtdifficulty.metrics.diagnostics import output_rates
+from mtdifficulty.metrics.surface import SurfaceScorer, bleu_tokenizer, corpus_bleu
 
 REFERENCES = [
     "Hän söi päärynän, ja lähti kotiin.",

@@ -7,8 +7,8 @@ import pytest
 from mtdifficulty import UserError
 from mtdifficulty.analysis.row_scores import read_in_parts
 from mtdifficulty.config import load_study
-from mtdifficulty.difficulty.measurement import Measurement, write_measurements
 from mtdifficulty.difficulty.tables import gather_scores
+from mtdifficulty.metrics.measurement import Measurement, write_measurements
 from mtdifficulty.warnings import recorded
 
 

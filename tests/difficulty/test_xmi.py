@@ -1,6 +1,6 @@
 import numpy as np
 
-from mtdifficulty.difficulty.xmi import xmi_scores
+from mtdifficulty.metrics.xmi import xmi_scores
 
 
 def test_xmi_is_resampled_in_pairs():

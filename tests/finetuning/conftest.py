@@ -35,7 +35,10 @@ def prepare(tmp_path, cli, study):
                 lines = sentences(language, rows, seed) + [row[column] for row in more]
                 write_lines(tmp_path / f"{split}.{language}", lines)
         made = study(**settings)
-        options = ["--settings", made.systems["bart"].preparation(made, "da").model_dump_json()]
+        options = [
+            "--settings",
+            made.systems["bart"].preparation("da", made.preparation.seed, made.subwords).model_dump_json(),
+        ]
         options += ["--corpus", tmp_path, "--pretrained", pretrained, "--output", tmp_path / "prepared"]
         return cli("step", "prepare-pair", *options)
 

@@ -11,13 +11,13 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 from mtdifficulty import downloads
-from mtdifficulty.models.bart import Bart
-from mtdifficulty.models.bart_weights import PretrainedBart, read_layout
-from mtdifficulty.models.batches import make_batches
-from mtdifficulty.models.beam_search import translate
-from mtdifficulty.models.finetuning import Direction
+from mtdifficulty.models.bart.model import Bart
+from mtdifficulty.models.bart.representations import pooled_states
+from mtdifficulty.models.bart.steps import Direction
+from mtdifficulty.models.bart.weights import PretrainedBart, read_layout
+from mtdifficulty.models.engine.batches import make_batches
+from mtdifficulty.models.engine.beam_search import translate
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.representations import pooled_states
 from tiny_bart import save_bart
 from toy_corpus import sentences
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import ortho_group
 
-from mtdifficulty.difficulty.cka import compare, debiased_cka, gram, jackknife_interval, plain_cka
+from mtdifficulty.models.bart.cka import compare, debiased_cka, gram, jackknife_interval, plain_cka
 
 
 def related(random, sentences, dimensions):

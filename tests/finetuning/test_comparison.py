@@ -7,7 +7,13 @@ import pandas as pd
 import pytest
 import sacrebleu
 
-from mtdifficulty.analysis.finetuning import Contest, extremes, first_epoch, gain_and_similarity, gains
+from mtdifficulty.analysis.comparisons.finetuning import (
+    Contest,
+    extremes,
+    first_epoch,
+    gain_and_similarity,
+    gains,
+)
 
 LENGTHS = np.array([5 + (7 * row) % 20 for row in range(20)])  # 5 to 24, out of order
 REFERENCES = [" ".join(f"w{row}x{n}" for n in range(length)) for row, length in enumerate(LENGTHS)]

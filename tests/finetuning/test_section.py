@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from mtdifficulty import WORKFLOW
-from mtdifficulty.analysis.finetuning import gain_and_similarity
+from mtdifficulty.analysis.comparisons.finetuning import gain_and_similarity
 from mtdifficulty.config import load_study, read_config
 from mtdifficulty.report.blocks import Example, Gap, Plot, Table, unfolded
 from mtdifficulty.report.findings.finetuning import findings

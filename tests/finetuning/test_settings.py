@@ -63,7 +63,7 @@ def test_the_dev_set_must_hold_the_subsets(cli, tmp_path, subset, sentences, mes
 def test_the_shipped_design_has_the_settings_of_table_2():
     full = load_study(read_config(WORKFLOW / "configs/finetune.yaml"))
     for system in full.systems.values():
-        recipe = system.recipe(full)
+        recipe = system.recipe(full.precision)
         training = recipe.training
         assert (training.optimizer, training.betas, training.learning_rate) == ("adam", (0.9, 0.98), 0.0005)
         assert (recipe.dropout, training.label_smoothing, training.batch_tokens) == (0.1, 0.1, 4098)

@@ -8,13 +8,13 @@ import sacrebleu
 import torch
 
 from mtdifficulty.files import read_lines
-from mtdifficulty.models.bart_weights import PretrainedBart
-from mtdifficulty.models.batches import make_batches
-from mtdifficulty.models.checkpoints import ResumeStore
-from mtdifficulty.models.finetuning import Direction
+from mtdifficulty.models.bart.steps import Direction
+from mtdifficulty.models.bart.weights import PretrainedBart
+from mtdifficulty.models.engine.batches import make_batches
+from mtdifficulty.models.engine.checkpoints import ResumeStore
+from mtdifficulty.models.engine.training import Trainer
 from mtdifficulty.models.hardware import Hardware
 from mtdifficulty.models.progress import Epoch, Progress
-from mtdifficulty.models.training import Trainer
 
 CPU = Hardware(torch.device("cpu"), False)
 
@@ -27,7 +27,12 @@ def finetune(barts, prepare, study, cli, tmp_path):
     def run(output, baseline=False, **settings):
         made = study(**settings)
         options = ["--direction", "da", "en", "--prepared", tmp_path / "prepared", "--pretrained", folder]
-        options += ["--baseline", baseline, "--recipe", made.systems["bart"].recipe(made).model_dump_json()]
+        options += [
+            "--baseline",
+            baseline,
+            "--recipe",
+            made.systems["bart"].recipe(made.precision).model_dump_json(),
+        ]
         options += ["--seed", 1, "--version", 1, "--device", "cpu", "--resume", tmp_path / output / "resume"]
         return cli("step", "finetune", *options, "--output", tmp_path / output)
 

@@ -7,9 +7,9 @@ import transformers
 
 from mtdifficulty import UserError
 from mtdifficulty.files import read_lines, read_result
-from mtdifficulty.models.bart_vocabulary import JointVocabulary, read_tokenizer
-from mtdifficulty.models.finetuning import Direction
-from mtdifficulty.models.pretokenizers import BOUNDARY, mark_boundaries, pretokenizer, read_unmarked
+from mtdifficulty.models.bart.pretokenizers import BOUNDARY, mark_boundaries, pretokenizer, read_unmarked
+from mtdifficulty.models.bart.steps import Direction
+from mtdifficulty.models.bart.vocabulary import JointVocabulary, read_tokenizer
 from mtdifficulty.models.subwords import EOS, SPECIALS
 
 LAYOUTS = pytest.mark.parametrize("layout", ["bart", "mbart"])

@@ -2,7 +2,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mtdifficulty.models.batches import group_by_size, make_batches
+from mtdifficulty.models.engine.batches import group_by_size, make_batches
 
 
 def test_a_batch_shifts_the_target_and_skips_padding():

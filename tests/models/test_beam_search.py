@@ -5,12 +5,12 @@ import pytest
 import torch
 
 from mtdifficulty.config import load_study
-from mtdifficulty.models.batches import make_batches, pad
-from mtdifficulty.models.beam_search import search, translate
+from mtdifficulty.models.engine.batches import make_batches, pad
+from mtdifficulty.models.engine.beam_search import search, translate
+from mtdifficulty.models.engine.loss import sentence_bits
+from mtdifficulty.models.engine.transformer import Transformer
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.loss import sentence_bits
 from mtdifficulty.models.subwords import EOS
-from mtdifficulty.models.transformer import Transformer
 from toy_corpus import tiny_study
 
 CPU = Hardware(torch.device("cpu"), bf16=False)

@@ -6,8 +6,8 @@ import torch
 
 from mtdifficulty import UserError
 from mtdifficulty.config.systems import Model
-from mtdifficulty.models.checkpoints import ResumeStore, load_model, save_model
-from mtdifficulty.models.transformer import Transformer
+from mtdifficulty.models.engine.checkpoints import ResumeStore, load_model, save_model
+from mtdifficulty.models.engine.transformer import Transformer
 
 CPU = torch.device("cpu")
 SETTINGS = Model(

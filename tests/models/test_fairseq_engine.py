@@ -17,14 +17,15 @@ import torch
 from fairseq_setup import make_recipe, path_with_fairseq, running_fairseq, word_for_word
 from mtdifficulty import UserError
 from mtdifficulty.config.systems import Subwords
-from mtdifficulty.difficulty.surface import corpus_bleu
 from mtdifficulty.files import read_lines, write_lines
-from mtdifficulty.models import builtin_engine, fairseq_engine
-from mtdifficulty.models.beam_search import translate
-from mtdifficulty.models.checkpoints import sole_writer
-from mtdifficulty.models.fairseq_commands import generate
+from mtdifficulty.metrics.surface import corpus_bleu
+from mtdifficulty.models.engine import steps as builtin_engine
+from mtdifficulty.models.engine.beam_search import translate
+from mtdifficulty.models.engine.checkpoints import sole_writer
+from mtdifficulty.models.engine.run_files import Folders, Side, translate_test_set
+from mtdifficulty.models.fairseq import steps as fairseq_engine
+from mtdifficulty.models.fairseq.commands import generate
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.run_files import Folders, Side, translate_test_set
 from mtdifficulty.models.subwords import Vocabulary, train_subwords
 
 external = pytest.mark.external

@@ -8,16 +8,16 @@ import torch
 
 from fairseq_setup import make_recipe, running_fairseq, word_for_word
 from mtdifficulty.config.systems import Subwords
-from mtdifficulty.models import fairseq_commands
-from mtdifficulty.models.batches import make_batches
-from mtdifficulty.models.beam_search import translate
-from mtdifficulty.models.fairseq_weights import from_fairseq, to_fairseq
+from mtdifficulty.models.engine.batches import make_batches
+from mtdifficulty.models.engine.beam_search import translate
+from mtdifficulty.models.engine.loss import smoothed_loss
+from mtdifficulty.models.engine.run_files import Pairs
+from mtdifficulty.models.engine.training import Trainer
+from mtdifficulty.models.engine.transformer import Transformer
+from mtdifficulty.models.fairseq import commands as fairseq_commands
+from mtdifficulty.models.fairseq.weights import from_fairseq, to_fairseq
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.loss import smoothed_loss
-from mtdifficulty.models.run_files import Pairs
 from mtdifficulty.models.subwords import BOS, EOS, PAD, SPECIALS, Vocabulary, train_subwords
-from mtdifficulty.models.training import Trainer
-from mtdifficulty.models.transformer import Transformer
 
 pytestmark = pytest.mark.external
 CPU = Hardware(torch.device("cpu"), bf16=False)

@@ -10,13 +10,13 @@ import torch
 from torch.nn import functional
 
 from mtdifficulty.config import load_study
-from mtdifficulty.models.batches import make_batches
-from mtdifficulty.models.beam_search import largest, translate
+from mtdifficulty.models.engine.batches import make_batches
+from mtdifficulty.models.engine.beam_search import largest, translate
+from mtdifficulty.models.engine.loss import sentence_bits, smoothed_loss
+from mtdifficulty.models.engine.matmul import bucket_size, fixed_weights, linear
+from mtdifficulty.models.engine.transformer import Transformer
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.loss import sentence_bits, smoothed_loss
-from mtdifficulty.models.products import coarse, fixed_weights, linear
 from mtdifficulty.models.subwords import EOS
-from mtdifficulty.models.transformer import Transformer
 from toy_corpus import tiny_study
 
 CPU = Hardware(torch.device("cpu"), bf16=False)
@@ -118,5 +118,5 @@ def test_largest_is_topk(size):
 
 
 def test_coarse_counts_are_few_and_at_most_an_eighth_larger():
-    assert all(count <= coarse(count) <= count * 9 / 8 for count in range(5000))
-    assert len({coarse(count) for count in range(2049, 4097)}) == 32
+    assert all(count <= bucket_size(count) <= count * 9 / 8 for count in range(5000))
+    assert len({bucket_size(count) for count in range(2049, 4097)}) == 32

@@ -9,7 +9,7 @@ import transformers
 import tiny_hub_models as tiny
 from mtdifficulty import UserError
 from mtdifficulty.config.hub import HubSystem
-from mtdifficulty.models.beam_search import Hypothesis
+from mtdifficulty.models.engine.beam_search import Hypothesis
 from mtdifficulty.models.hub import conversion
 from mtdifficulty.models.hub.ctranslate2_search import CTranslate2Search
 from mtdifficulty.models.hub.pretrained import Pretrained

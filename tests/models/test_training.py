@@ -11,8 +11,10 @@ import torch
 
 from mtdifficulty.config import load_study
 from mtdifficulty.files import read_lines, write_lines
-from mtdifficulty.models import builtin_engine, finished, history
-from mtdifficulty.models.checkpoints import ResumeStore, sole_writer
+from mtdifficulty.models import finished
+from mtdifficulty.models.engine import history
+from mtdifficulty.models.engine import steps as builtin_engine
+from mtdifficulty.models.engine.checkpoints import ResumeStore, sole_writer
 from mtdifficulty.models.hardware import set_up
 from mtdifficulty.models.subwords import train_subwords
 from toy_corpus import sentences, tiny_study

@@ -5,10 +5,10 @@ import torch
 from torch.nn import functional
 
 from mtdifficulty.config import load_study
-from mtdifficulty.models.layers import Dropout
-from mtdifficulty.models.loss import smoothed_loss
-from mtdifficulty.models.optimizer import orthogonalise, rate_factor
-from mtdifficulty.models.transformer import Transformer, sinusoids
+from mtdifficulty.models.engine.layers import Dropout
+from mtdifficulty.models.engine.loss import smoothed_loss
+from mtdifficulty.models.engine.optimizer import orthogonalise, rate_factor
+from mtdifficulty.models.engine.transformer import Transformer, sinusoids
 
 
 def test_the_default_is_the_size_of_fairseqs_transformer():

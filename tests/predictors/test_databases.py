@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from mtdifficulty import WORKFLOW
-from mtdifficulty.predictors import databases, diversity, grambank, grambank_data, uriel
 from mtdifficulty.predictors.similarity import as_table
+from mtdifficulty.predictors.typology import databases, diversity, grambank, grambank_data, uriel
 from mtdifficulty.warnings import recorded
 
 PAPER = ["da", "nl", "en", "fi", "fr", "it", "sv", "pt"]

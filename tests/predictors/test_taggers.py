@@ -9,9 +9,9 @@ import pytest
 from mtdifficulty import WORKFLOW, UserError, downloads
 from mtdifficulty.config import load_study
 from mtdifficulty.files import write_lines
-from mtdifficulty.predictors import spacy_download, spacy_tagger
-from mtdifficulty.predictors.indicators import indicator_table
-from mtdifficulty.predictors.taggers import ENGLISH_MODEL, choose_taggers
+from mtdifficulty.predictors.indicators import spacy_download, spacy_tagger
+from mtdifficulty.predictors.indicators.definitions import indicator_table
+from mtdifficulty.predictors.indicators.taggers import ENGLISH_MODEL, choose_taggers
 from mtdifficulty.predictors.treebank import match_lines, read_conllu
 
 

@@ -10,8 +10,8 @@ from sentencepiece import SentencePieceTrainer
 
 from mtdifficulty import UserError
 from mtdifficulty.files import read_lines, write_lines
-from mtdifficulty.predictors.word_alignment import align, split_words
-from mtdifficulty.predictors.word_order import MOST_ROWS, reordering, rows_to_learn_from
+from mtdifficulty.predictors.text.word_alignment import align, split_words
+from mtdifficulty.predictors.text.word_order import MOST_ROWS, reordering, rows_to_learn_from
 
 
 def test_subword_overlap_is_shared_types_over_the_sum(cli, tmp_path):

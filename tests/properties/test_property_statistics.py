@@ -7,10 +7,10 @@ from statsmodels.stats.anova import anova_lm
 
 import fake_pretrained as fake
 from mtdifficulty import UserError
-from mtdifficulty.analysis import beams
 from mtdifficulty.analysis.cluster_jackknife import cluster_jackknife
-from mtdifficulty.analysis.property_correlations import spearman
-from mtdifficulty.analysis.property_regression import on_complete_cases, regress, usable_terms
+from mtdifficulty.analysis.properties import beams
+from mtdifficulty.analysis.properties.correlations import spearman
+from mtdifficulty.analysis.properties.regression import on_complete_cases, regress, usable_terms
 from mtdifficulty.config.properties import PropertyAnalysis
 from null_regressions import SCENARIOS, rejection_rates
 

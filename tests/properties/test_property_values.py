@@ -4,11 +4,11 @@ import pytest
 from mtdifficulty import UserError
 from mtdifficulty.config import load_study
 from mtdifficulty.config.properties import RELEASED_SHA256, Properties
-from mtdifficulty.downloads import checksum
+from mtdifficulty.files.checksums import checksum
 from mtdifficulty.languages import directions_between, matching
-from mtdifficulty.predictors.genealogy import genealogy_table
-from mtdifficulty.predictors.property_steps import gather_properties, measure_fertility
-from mtdifficulty.predictors.property_table import read_property_table
+from mtdifficulty.predictors.properties.steps import gather_properties, measure_fertility
+from mtdifficulty.predictors.properties.table import read_property_table
+from mtdifficulty.predictors.typology.genealogy import genealogy_table
 from mtdifficulty.warnings import recorded
 
 TABLE = "lang,mattr_flores,head_finality,SO_prop\ndan_Latn,0.55,0.36,-0.9\nfin_Latn,0.69,,0.8\n"

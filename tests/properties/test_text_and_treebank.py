@@ -6,9 +6,9 @@ import pytest
 
 from mtdifficulty.files import read_lines
 from mtdifficulty.languages import matching
-from mtdifficulty.predictors import lexical_richness
-from mtdifficulty.predictors.lexical_richness import words
-from mtdifficulty.predictors.property_table import read_property_table
+from mtdifficulty.predictors.properties import lexical_richness
+from mtdifficulty.predictors.properties.lexical_richness import words
+from mtdifficulty.predictors.properties.table import read_property_table
 from toy_corpus import sentences
 
 

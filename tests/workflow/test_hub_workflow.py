@@ -65,7 +65,7 @@ def test_the_references_script_reaches_the_model_and_the_warnings(folder):
 
 def test_the_papers_study_plans_offline_as_tens_of_jobs(tmp_path):
     paper = load_study(PAPER)
-    assert [len(system.directions(paper)) for system in paper.systems.values()] == [7 * 124, 7 * 52]
+    assert [len(system.directions_in(paper)) for system in paper.systems.values()] == [7 * 124, 7 * 52]
     planned = jobs(run(tmp_path, PAPER | {"scoring": {"metrics": ["chrf++", "comet"]}}, "--dry-run"))
     assert (planned["translate_hub"], planned["comet"]) == (14, 8)
     assert planned.total() < 100

@@ -69,7 +69,7 @@ def installed(environment, folder):
 
 
 def test_the_wheel_carries_the_whole_workflow(environment):
-    (packaged,) = environment.glob("lib/*/site-packages/mtdifficulty/workflow")
+    (packaged,) = environment.glob("lib/*/site-packages/mtdifficulty/shipped")
     for name in ["Snakefile", "config.yaml", "configs", "docs", "envs", "profiles", "reference", "rules"]:
         for path in filter(Path.is_file, [WORKFLOW / name, *(WORKFLOW / name).rglob("*")]):
             if "__pycache__" not in path.parts:

@@ -6,7 +6,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _CHECKOUT = _PACKAGE.parents[1]
 
 # The folder of the Snakefile: the checkout, or the copy that a wheel carries.
-WORKFLOW = _CHECKOUT if _PACKAGE.parent.name == "workflow_scripts" else _PACKAGE / "workflow"
+WORKFLOW = _CHECKOUT if _PACKAGE.parent.name == "workflow_scripts" else _PACKAGE / "shipped"
 
 
 class UserError(Exception):

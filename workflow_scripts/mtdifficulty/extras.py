@@ -11,6 +11,7 @@ from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
 from mtdifficulty import UserError
+from mtdifficulty.config.hub import HubSystem
 
 if TYPE_CHECKING:
     from mtdifficulty.config.study import Study
@@ -25,7 +26,7 @@ EXTRAS = {
 
 def needed_by(study: "Study") -> list[str]:
     needs = {
-        "pretrained": study.systems_of("hub"),
+        "pretrained": study.systems_of(HubSystem),
         "properties": study.properties is not None,
         "pretokenize": any(getattr(system, "pretokenizers", None) for system in study.systems.values()),
     }

@@ -9,6 +9,7 @@ import pandas as pd
 
 from mtdifficulty import UserError, languages
 from mtdifficulty.files import read_numbers, read_table
+from mtdifficulty.metrics import is_ranked
 from mtdifficulty.score_scales import require_one_scale
 
 
@@ -35,7 +36,7 @@ def read_pair_table(
         _refuse_near_names(table[column], path)
     table["value"] = read_numbers(cells, "value", path)
     _refuse_repeats(table, keys, path)
-    never = (table["value"].abs() == float("inf")) & (table[kind] != "epochs_to_bleu")
+    never = (table["value"].abs() == float("inf")) & ~table[kind].map(is_ranked).astype(bool)
     if never.any():
         raise UserError(f"{path}, line {never.idxmax()}: only epochs_to_bleu can be 'never' or infinite.")
     directions = table[table["source"] != table["target"]]

@@ -9,17 +9,10 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from mtdifficulty.analysis.effects import Floats
-from mtdifficulty.analysis.outcomes import (
-    DIAGNOSTICS,
-    DIRECTION,
-    EPOCHS,
-    LENGTH_RATIO,
-    RATES,
-    RUN,
-    over_seeds,
-)
+from mtdifficulty.analysis.outcomes import DIRECTION, RUN, over_seeds
 from mtdifficulty.analysis.row_scores import RowScores
 from mtdifficulty.config.study import COPY
+from mtdifficulty.metrics import DIAGNOSTICS, is_ranked, with_role
 
 KEY = [*RUN, *DIRECTION, "metric"]
 BOUNDS = ["low", "high", "over", "sentence_low", "sentence_high", "seed_low", "seed_high"]
@@ -84,7 +77,9 @@ def estimate_scores(scores: pd.DataFrame, resamples: RowScores) -> Estimates:
         if not np.isnan(values).any()
     }
     seeds: dict[tuple[Any, ...], dict[int, float]] = {}
-    known = scores[scores["value"].notna() & (scores["metric"] != EPOCHS)].fillna({"seed": _NO_SEED})
+    known = scores[scores["value"].notna() & ~scores["metric"].map(is_ranked).astype(bool)].fillna(
+        {"seed": _NO_SEED}
+    )
     for key, seed, value in zip(_keys(known), known["seed"].tolist(), known["value"], strict=True):
         seeds.setdefault(key, {})[seed] = value
     means = over_seeds(scores).dropna(subset="value")
@@ -132,7 +127,7 @@ def gains_over_narrowest_beam(estimates: Estimates, alpha: float) -> pd.DataFram
     """Each beam minus the narrowest that its direction has, paired by resample and by seed."""
     narrowest: dict[tuple[Any, ...], Estimate] = {}
     gains = {}
-    decoded = (key for key in estimates if key[1] and key[-1] not in (*RATES, LENGTH_RATIO))
+    decoded = (key for key in estimates if key[1] and key[-1] not in with_role("failure_rate", "diagnostic"))
     for key in sorted(decoded, key=lambda key: key[1]):
         first = narrowest.setdefault((key[0], *key[2:]), estimates[key])
         if first is not estimates[key]:

@@ -1,39 +1,17 @@
 """Which scores are analysed, which of them lead, and how seeds become one value."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
 
 import pandas as pd
 
 from mtdifficulty import UserError
-from mtdifficulty.config.measures import Analysis, Metric
+from mtdifficulty.config.analysis import Analysis
 from mtdifficulty.config.study import COPY
+from mtdifficulty.metrics import DIAGNOSTICS, is_ranked
 
 RUN = ["system", "beam"]
 DIRECTION = ["source", "target"]
-
-EPOCHS = "epochs_to_bleu"  # lower is easier, and "never" is infinite, so it is analysed by rank
-RATES = ("empty_rate", "copied_rate", "cut_off_rate", "several_lines_rate")
-# A model's confidence in its own output, which says what a beam finds and not how good that is.
-LOG_PROBABILITY, PROBABILITY = "log_probability", "probability"
-LENGTH_RATIO = "length_ratio"
-# Shown, but not measures of difficulty.
-DIAGNOSTICS = ("h_lm", "h_mt", LOG_PROBABILITY, PROBABILITY, LENGTH_RATIO, *RATES)
-
-# Whole names only: "1-ter" and "neg_loss" turn the word in them round.
-_LOWER = re.compile(rf"{EPOCHS}|h_lm|h_mt|h?ter|wer|cer|(train_|valid_)?loss|perplexity|ppl|metricx(-?\d+)?")
-_HIGHER = re.compile(r"delta_valid_loss|(sp|sacre)bleu|chrf2(\+\+)?|meteor|bleurt|x?comet(kiwi)?(-?\d+)?")
-
-
-def easier_end(metric: str, declared: Mapping[str, str]) -> str | None:
-    """Whether "higher" or "lower" is easier; None where neither analysis.easier nor a standard name tells."""
-    if metric in declared:
-        return declared[metric]
-    if _LOWER.fullmatch(metric) or metric in RATES:
-        return "lower"
-    return "higher" if metric in get_args(Metric) or _HIGHER.fullmatch(metric) else None
 
 
 @dataclass(frozen=True)
@@ -104,5 +82,5 @@ def over_seeds(scores: pd.DataFrame) -> pd.DataFrame:
     keys = [*RUN, *DIRECTION, "metric", "test_set"]
     values = scores.reindex(columns=[*keys, "value"]).groupby(keys, dropna=False, sort=False)["value"]
     table = values.agg(value="mean", median="median", seeds="count").reset_index()
-    table["value"] = table["value"].where(table["metric"] != EPOCHS, table.pop("median"))
+    table["value"] = table["value"].mask(table["metric"].map(is_ranked).astype(bool), table.pop("median"))
     return table

@@ -10,7 +10,7 @@ import pandas as pd
 from mtdifficulty.analysis.effects import Floats
 from mtdifficulty.analysis.outcomes import DIRECTION, RUN
 from mtdifficulty.difficulty.corpora import STUDY_TEST_SET
-from mtdifficulty.difficulty.measurement import reading_result
+from mtdifficulty.metrics.measurement import reading_result
 
 # By system, beam, source and target, then by metric: a score a test row or resample, NaN where there is none.
 RowScores = dict[tuple[str, int | None, str, str], dict[str, Floats]]

@@ -8,9 +8,10 @@ import pandas as pd
 from mtdifficulty.analysis.effects import Floats
 from mtdifficulty.analysis.intervals import percentile_interval
 from mtdifficulty.analysis.outcomes import DIRECTION, Primary
-from mtdifficulty.analysis.permutation import holm
 from mtdifficulty.analysis.row_scores import RowScores
-from mtdifficulty.config.measures import Analysis
+from mtdifficulty.analysis.similarity.permutation import holm
+from mtdifficulty.config.analysis import Analysis
+from mtdifficulty.metrics import METRICS, with_role
 
 DRAWS = 2000
 _DRAWS_AT_ONCE = 50
@@ -26,7 +27,7 @@ SUMMARY_COLUMNS = [
 ORIGINAL_COLUMNS = [
     *(*DIRECTION, "metric", "source_rows", "target_rows", "source_original", "target_original", *_DIFFERENCE)
 ]
-SENTENCE_METRICS = ("chrf", "chrf_order2", "chrf++", "bleu", "bertscore", "comet")
+SENTENCE_METRICS = [name for name in with_role("quality") if METRICS[name].has_sentence_scores]
 
 
 def sentence_scores(sentences: RowScores, primary: Primary) -> dict[str, pd.DataFrame]:

@@ -11,13 +11,13 @@ from mtdifficulty.cli.options import INPUT_FILE, Settings
 from mtdifficulty.cli.tables import print_table, tables_option, write_tables
 
 if TYPE_CHECKING:
-    from mtdifficulty.config.measures import Analysis
+    from mtdifficulty.config.analysis import Analysis
 
 _settings = click.option("--settings", type=Settings("measures.Analysis"), required=True)
 
 
 def _family(code: str) -> str:
-    from mtdifficulty.predictors.genealogy import family_and_genus
+    from mtdifficulty.predictors.typology.genealogy import family_and_genus
 
     return family_and_genus(code)[0]
 
@@ -44,11 +44,11 @@ def correlate(scores: Path, similarity: Path, **given: object) -> None:
 
     SCORES needs the columns source,target,metric,value, and SIMILARITY source,target,measure,value.
     """
-    from mtdifficulty.analysis import correlations
     from mtdifficulty.analysis.effects import languages_in
     from mtdifficulty.analysis.outcomes import choose_primary
+    from mtdifficulty.analysis.similarity import correlations
     from mtdifficulty.config import read_config
-    from mtdifficulty.config.measures import Analysis
+    from mtdifficulty.config.analysis import Analysis
     from mtdifficulty.pair_tables import read_pair_table
     from mtdifficulty.predictors.own_tables import read_own_tables
     from mtdifficulty.score_scales import warn_of_two_scales
@@ -89,8 +89,8 @@ def relate_to_similarity(
 
     import pandas as pd
 
-    from mtdifficulty.analysis import correlations, regression, robustness
     from mtdifficulty.analysis.outcomes import choose_primary, over_seeds
+    from mtdifficulty.analysis.similarity import correlations, regression, robustness
     from mtdifficulty.files import read_result
 
     all_scores, measures = read_result(scores), read_result(similarity)

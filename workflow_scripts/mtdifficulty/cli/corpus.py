@@ -74,7 +74,7 @@ def align_costep(
 ) -> None:
     """Extract the sentences of CoStEP that are one-to-one in all these languages."""
     from mtdifficulty.corpus.costep.extract import Plan, extract
-    from mtdifficulty.corpus.sources import verified_checksum
+    from mtdifficulty.files.checksums import verified_checksum
 
     if sha256:
         verified_checksum(source, sha256)

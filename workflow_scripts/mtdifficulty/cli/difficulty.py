@@ -12,7 +12,7 @@ from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, PRECISION, Setti
 from mtdifficulty.cli.tables import print_rows
 
 if TYPE_CHECKING:
-    from mtdifficulty.config.measures import BertScore, Scoring
+    from mtdifficulty.config.analysis import BertScore, Scoring
 
 
 def _directions(context: click.Context, option: click.Parameter, value: str) -> list[tuple[str, str]]:
@@ -40,8 +40,8 @@ _DIRECTIONS = click.option(
 def score(hypotheses: Path, reference: Path, language: str | None, bertscore: bool) -> None:
     """Score a file of translations, a sentence a line."""
     from mtdifficulty.difficulty.reordering import misplaced_lines
-    from mtdifficulty.difficulty.surface import SurfaceScorer
     from mtdifficulty.difficulty.translations import read_with_reference
+    from mtdifficulty.metrics.surface import SurfaceScorer
     from mtdifficulty.warnings import warn
 
     lines, references = read_with_reference(hypotheses, reference)
@@ -80,8 +80,8 @@ def score_surface(
     sources: tuple[str, ...], target: str, translations: Path, corpus: Path, resamples: int, output: Path
 ) -> None:
     """Measure chrF, BLEU and the rates of failed output, from each source into one target."""
-    from mtdifficulty.difficulty.measurement import write_measurements
     from mtdifficulty.difficulty.translations import score_target
+    from mtdifficulty.metrics.measurement import write_measurements
 
     write_measurements(output, score_target(translations, corpus, sources, target, resamples))
 
@@ -102,8 +102,8 @@ def score_whole_run(
     output: Path,
 ) -> None:
     """As score-surface, for all directions of a run."""
-    from mtdifficulty.difficulty.measurement import write_measurements
     from mtdifficulty.difficulty.translations import score_run
+    from mtdifficulty.metrics.measurement import write_measurements
 
     write_measurements(output, score_run(translations, corpus, directions, resamples, processes))
 
@@ -128,8 +128,8 @@ def comet_means(
     """Turn COMET's scores of sentences into those of directions and resamples."""
     from transformers import PreTrainedTokenizerFast
 
-    from mtdifficulty.difficulty.measurement import write_measurements
     from mtdifficulty.difficulty.translations import comet_run
+    from mtdifficulty.metrics.measurement import write_measurements
 
     # As COMET's older transformers saved it. Ours would build the encoder's tokenizer anew, in its own way.
     tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(model / "encoder" / "tokenizer.json"))
@@ -160,8 +160,8 @@ def score_bert(
 ) -> None:
     """Measure BERTScore for all directions of a run."""
     from mtdifficulty.difficulty.bertscore import BertScorer
-    from mtdifficulty.difficulty.measurement import write_measurements
     from mtdifficulty.difficulty.translations import bertscore_run
+    from mtdifficulty.metrics.measurement import write_measurements
     from mtdifficulty.models.hardware import set_up
 
     hardware = set_up(device, precision, threads, output)

@@ -37,7 +37,7 @@ def download_model(name: str, output: Path) -> None:
 def cached(link: Path, entry: Path, command: tuple[str, ...], made_from: Path | None) -> None:
     """Link to an entry of the cache, which `COMMAND --output ENTRY` makes where it is missing."""
     from mtdifficulty import downloads
-    from mtdifficulty.corpus.sources import verified_checksum
+    from mtdifficulty.files.checksums import verified_checksum
 
     if made_from:
         entry = entry.with_name(f"{entry.name}-{verified_checksum(made_from)[:12]}")

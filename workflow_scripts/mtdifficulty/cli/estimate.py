@@ -13,6 +13,7 @@ import click
 
 from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, Settings, hardware_options
 from mtdifficulty.cli.tables import print_rows
+from mtdifficulty.config.systems import ScratchSystem
 
 if TYPE_CHECKING:
     from mtdifficulty.config.study import Study
@@ -56,7 +57,7 @@ def measure_costs(
             from mtdifficulty.cost.finetuning import finetuning_costs
 
             costs = list(finetuning_costs(trial, pretrained, dict(pairs)))
-        elif system in study.systems_of("scratch"):
+        elif system in study.systems_of(ScratchSystem):
             costs = list(scratch_costs(trial))
         else:
             costs = list(scoring_costs(trial, 1, trial.test_sets(study.directions)))

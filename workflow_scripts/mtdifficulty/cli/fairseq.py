@@ -35,10 +35,10 @@ def train_fairseq(
     """Train one model with fairseq, or resume it."""
     from functools import partial
 
-    from mtdifficulty.difficulty.surface import corpus_bleu
-    from mtdifficulty.models.fairseq_engine import train_model
-    from mtdifficulty.models.fairseq_process import start_fairseq
-    from mtdifficulty.models.run_files import Side
+    from mtdifficulty.metrics.surface import corpus_bleu
+    from mtdifficulty.models.engine.run_files import Side
+    from mtdifficulty.models.fairseq.process import start_fairseq
+    from mtdifficulty.models.fairseq.steps import train_model
 
     bleu = partial(corpus_bleu, language=language)
     with start_fairseq(device, threads) as worker:
@@ -60,9 +60,9 @@ def translate_fairseq(
 
     import torch
 
-    from mtdifficulty.models.fairseq_commands import generate
-    from mtdifficulty.models.fairseq_process import start_fairseq
-    from mtdifficulty.models.run_files import Folders, translate_test_set
+    from mtdifficulty.models.engine.run_files import Folders, translate_test_set
+    from mtdifficulty.models.fairseq.commands import generate
+    from mtdifficulty.models.fairseq.process import start_fairseq
 
     with start_fairseq(device, threads) as worker:
         search = partial(generate, worker, beam=beam)

@@ -20,8 +20,8 @@ from mtdifficulty.cli.options import (
 from mtdifficulty.cli.tables import output_option, tables_option, write_tables
 
 if TYPE_CHECKING:
+    from mtdifficulty.config.analysis import Analysis
     from mtdifficulty.config.finetuning import FinetuningRecipe, PairPreparation
-    from mtdifficulty.config.measures import Analysis
 
 _languages = click.option("--direction", type=(str, str), required=True, help="Source and target.")
 _prepared = click.option("--prepared", type=INPUT, required=True, help="The folder that prepare-pair made.")
@@ -36,9 +36,9 @@ def copy_folder(folder: Path, output: Path) -> None:
     """Copy a downloaded model, whole or not at all."""
     import shutil
 
-    from mtdifficulty.files import folder_aside
+    from mtdifficulty.files import atomic_folder
 
-    with folder_aside(output) as aside:
+    with atomic_folder(output) as aside:
         shutil.copytree(folder, aside, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
 
 
@@ -73,7 +73,7 @@ def check_dev_set(valid: Path, system: str, subset: int, cka_sentences: int, out
 @output_option
 def prepare_pair(corpus: Path, pretrained: Path, settings: PairPreparation, output: Path) -> None:
     """Check the pretrained model, sample and pre-tokenise a pair's text, and join the two vocabularies."""
-    from mtdifficulty.models import bart_pairs
+    from mtdifficulty.models.bart import pairs as bart_pairs
 
     bart_pairs.prepare_pair(corpus, pretrained, settings, output)
 
@@ -101,8 +101,8 @@ def finetune(
     """Fine-tune one model or train its baseline, or resume either."""
     from functools import partial
 
-    from mtdifficulty.difficulty.surface import corpus_bleu
-    from mtdifficulty.models import finetuning
+    from mtdifficulty.metrics.surface import corpus_bleu
+    from mtdifficulty.models.bart import steps as finetuning
     from mtdifficulty.models.hardware import set_up
 
     pair = finetuning.Direction(prepared, *direction)
@@ -130,7 +130,7 @@ def translate_finetuned(
     threads: int,
 ) -> None:
     """Translate one direction's dev and test sets."""
-    from mtdifficulty.models.finetuning import Direction, translate_held_out
+    from mtdifficulty.models.bart.steps import Direction, translate_held_out
     from mtdifficulty.models.hardware import set_up
 
     hardware, folders = set_up(device, precision, threads, output[1]), {"valid": output[0], "test": output[1]}
@@ -167,9 +167,9 @@ def cka(
 ) -> None:
     """Compare each layer of the pretrained model with that of the fine-tuned one, and of the baseline."""
     from mtdifficulty.files import write_rows
-    from mtdifficulty.models.finetuning import Direction
+    from mtdifficulty.models.bart.representations import similarity_to_pretrained
+    from mtdifficulty.models.bart.steps import Direction
     from mtdifficulty.models.hardware import set_up
-    from mtdifficulty.models.representations import similarity_to_pretrained
 
     pair, place = Direction(prepared, *direction), set_up(device, "fp32", threads).device
     trained = {"finetuned": finetuned, "baseline": baseline}
@@ -203,7 +203,7 @@ def compare_with_baseline(
     output: Path,
 ) -> None:
     """One direction's gains, and its first epoch by sentence length. RESULTS is the study's folder."""
-    from mtdifficulty.analysis.finetuning_tables import compare_direction
+    from mtdifficulty.analysis.comparisons.steps import compare_direction
 
     runs = [list(map(int, numbers.split())) for numbers in (seeds, beams)]
     tables = compare_direction(
@@ -218,7 +218,7 @@ def compare_with_baseline(
 @tables_option
 def finetuning_tables(parts: tuple[Path, ...], similarity: Path, tables: Path) -> None:
     """Stack the parts of each name, and set the gains against syntactic similarity."""
-    from mtdifficulty.analysis.finetuning_tables import gather
+    from mtdifficulty.analysis.comparisons.steps import gather
     from mtdifficulty.files import read_result
 
     found = gather(parts, read_result(similarity))

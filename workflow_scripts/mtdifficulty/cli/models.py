@@ -31,10 +31,10 @@ Paths = tuple[Path, Path, Path]
 @click.option("--output", type=OUTPUT, required=True)
 def subwords(text: Path, settings: Subwords, output: Path) -> None:
     """Learn one language's SentencePiece model."""
-    from mtdifficulty.files import read_lines, written_aside
+    from mtdifficulty.files import atomic_write, read_lines
     from mtdifficulty.models.subwords import Vocabulary, train_subwords
 
-    with written_aside(output) as aside:
+    with atomic_write(output) as aside:
         aside.write_bytes(train_subwords(read_lines(text), settings))
     click.echo(f"{len(Vocabulary(output))} subwords; {settings.vocabulary} were asked for.")
 
@@ -62,10 +62,10 @@ def train(
     """Train one model from scratch, or resume it."""
     from functools import partial
 
-    from mtdifficulty.difficulty.surface import corpus_bleu
-    from mtdifficulty.models.builtin_engine import train_model
+    from mtdifficulty.metrics.surface import corpus_bleu
+    from mtdifficulty.models.engine.run_files import Side
+    from mtdifficulty.models.engine.steps import train_model
     from mtdifficulty.models.hardware import set_up
-    from mtdifficulty.models.run_files import Side
 
     hardware = set_up(device, recipe.precision, threads, output)
     bleu = partial(corpus_bleu, language=language)
@@ -103,9 +103,9 @@ def translate(
     """Translate the test set from each source into one target."""
     from functools import partial
 
-    from mtdifficulty.models import beam_search
+    from mtdifficulty.models.engine import beam_search
+    from mtdifficulty.models.engine.run_files import Folders, translate_test_set
     from mtdifficulty.models.hardware import set_up
-    from mtdifficulty.models.run_files import Folders, translate_test_set
 
     hardware = set_up(device, precision, threads, output)
     search = partial(beam_search.translate, beam=beam, hardware=hardware)
@@ -131,11 +131,11 @@ def xmi(
     threads: int,
 ) -> None:
     """Measure the cross-mutual information from each source to one target."""
-    from mtdifficulty.difficulty.measurement import write_measurements
-    from mtdifficulty.difficulty.xmi import xmi_scores
-    from mtdifficulty.models.builtin_engine import reference_bits
+    from mtdifficulty.metrics.measurement import write_measurements
+    from mtdifficulty.metrics.xmi import xmi_scores
+    from mtdifficulty.models.engine.run_files import Folders
+    from mtdifficulty.models.engine.steps import reference_bits
     from mtdifficulty.models.hardware import set_up
-    from mtdifficulty.models.run_files import Folders
 
     place, files = set_up(device, "fp32", threads).device, Folders(*folders)
     lm_bits = reference_bits(None, target, files, place)

@@ -13,7 +13,7 @@ from mtdifficulty.cli.options import INPUT, INPUT_FILE, OUTPUT, STUDY_FILE, Sett
 from mtdifficulty.cli.tables import direction_options, output_option, print_table
 
 if TYPE_CHECKING:
-    from mtdifficulty.config.measures import WordOrder
+    from mtdifficulty.config.analysis import WordOrder
     from mtdifficulty.config.systems import Subwords
 
 _grambank = click.option("--grambank", type=INPUT, help="Your CLDF copy of Grambank, for the installed data.")
@@ -26,8 +26,8 @@ _grambank = click.option("--grambank", type=INPUT, help="Your CLDF copy of Gramb
 def similarity(languages: tuple[str, ...], uriel_fill: bool, grambank: Path | None) -> None:
     """Print URIEL's and Grambank's similarities between languages, as in: similarity da sv fi."""
     from mtdifficulty.languages import directions_between
-    from mtdifficulty.predictors import databases, grambank_data
     from mtdifficulty.predictors.similarity import with_scaled
+    from mtdifficulty.predictors.typology import databases, grambank_data
 
     codes = " ".join(languages).replace(",", " ").split()
     if twice := [code for code in codes if codes.count(code) > 1]:
@@ -43,7 +43,7 @@ def similarity(languages: tuple[str, ...], uriel_fill: bool, grambank: Path | No
 @click.argument("conllu", type=INPUT_FILE)
 def indicators(conllu: Path) -> None:
     """Count the sentences of a CoNLL-U file that have each translatability indicator."""
-    from mtdifficulty.predictors.indicators import indicator_table, undecidable
+    from mtdifficulty.predictors.indicators.definitions import indicator_table, undecidable
     from mtdifficulty.predictors.treebank import read_conllu
 
     sentences = [sentence.tokens for sentence in read_conllu(conllu)]
@@ -57,7 +57,7 @@ def indicators(conllu: Path) -> None:
 @click.option("--configfile", type=STUDY_FILE, help="The study; without it, the paper's.")
 def plan(configfile: Path | None) -> None:
     """Show whether a study can answer its question, with no corpus, network or training."""
-    from mtdifficulty.analysis.correlations import smallest_p
+    from mtdifficulty.analysis.similarity.correlations import smallest_p
     from mtdifficulty.config import load_study, read_config
     from mtdifficulty.predictors.plan import describe
     from mtdifficulty.scored_directions import scored_directions
@@ -87,7 +87,7 @@ def typology(
     """Look the languages up in URIEL and Grambank."""
     from mtdifficulty.files import write_table
     from mtdifficulty.languages import directions_between
-    from mtdifficulty.predictors import databases, diversity, grambank_data
+    from mtdifficulty.predictors.typology import databases, diversity, grambank_data
 
     codes, data = list(dict.fromkeys(sources + targets)), grambank_data.load(grambank)
     write_table(output, databases.similarity_table(directions_between(sources, targets), uriel_fill, data))
@@ -170,7 +170,7 @@ def gather_similarity(
 @output_option
 def download_tagger(output: Path) -> None:
     """Fetch spaCy's small English model from conda-forge."""
-    from mtdifficulty.predictors.spacy_download import download_english_model
+    from mtdifficulty.predictors.indicators.spacy_download import download_english_model
 
     download_english_model(output)
 
@@ -183,7 +183,7 @@ def download_tagger(output: Path) -> None:
 def tag(text: Path, language: str, model: Path, output: Path) -> None:
     """Tag a file of one sentence a line with a spaCy model, as CoNLL-U."""
     from mtdifficulty.files import read_lines, write_lines
-    from mtdifficulty.predictors import spacy_tagger
+    from mtdifficulty.predictors.indicators import spacy_tagger
 
     write_lines(output, spacy_tagger.tag(spacy_tagger.load_model(model, language), read_lines(text)))
 

@@ -22,7 +22,7 @@ def treebank(files: tuple[Path, ...], output: Path | None) -> None:
     FILES are the CoNLL-U files of one language, or a folder of them.
     """
     from mtdifficulty.files import write_table
-    from mtdifficulty.predictors.property_steps import measure_treebank
+    from mtdifficulty.predictors.properties.steps import measure_treebank
 
     table = measure_treebank(files)
     if output:
@@ -45,7 +45,7 @@ def treebank(files: tuple[Path, ...], output: Path | None) -> None:
 def fertility(system: str, languages: tuple[tuple[str, Path, Path], ...], output: Path) -> None:
     """The subwords a word of one system, in each language."""
     from mtdifficulty.files import write_table
-    from mtdifficulty.predictors.property_steps import measure_fertility
+    from mtdifficulty.predictors.properties.steps import measure_fertility
 
     write_table(output, measure_fertility(system, languages))
 
@@ -78,7 +78,8 @@ def gather_properties(
 ) -> None:
     """Write properties.csv and genealogy.csv."""
     from mtdifficulty.languages import directions_between
-    from mtdifficulty.predictors import genealogy, property_steps
+    from mtdifficulty.predictors.properties import steps as property_steps
+    from mtdifficulty.predictors.typology import genealogy
 
     directions = directions_between(sources, targets)
     covered = {system: codes.split(",") for system, codes in covers}
@@ -111,9 +112,9 @@ def relate_to_properties(
     tables: Path,
 ) -> None:
     """Write the gains from a wider beam, and the correlations and regressions with language properties."""
-    from mtdifficulty.analysis import beams
     from mtdifficulty.analysis.outcomes import Primary
-    from mtdifficulty.analysis.properties import analyse
+    from mtdifficulty.analysis.properties import beams
+    from mtdifficulty.analysis.properties.steps import analyse
     from mtdifficulty.files import read_result
 
     all_scores = read_result(scores)

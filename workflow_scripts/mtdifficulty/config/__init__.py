@@ -7,7 +7,8 @@ from pydantic import ValidationError
 
 from mtdifficulty import WORKFLOW, UserError
 from mtdifficulty.config.messages import explain
-from mtdifficulty.config.study import Study
+from mtdifficulty.config.study import KINDS, Study
+from mtdifficulty.config.systems import BaseSystem, ImportedScores
 from mtdifficulty.config.table_languages import ScoreTables
 from mtdifficulty.config.yaml_text import read_config
 
@@ -29,11 +30,11 @@ def load_study(given: Mapping[str, Any] | None = None) -> Study:
     kinds = []
     if isinstance(systems := merged["systems"], Mapping):
         merged["systems"] = {name: _complete_system(system, merged) for name, system in systems.items()}
-        kinds = [system.get("kind") if isinstance(system, Mapping) else None for system in systems.values()]
-        if "corpus" not in given and all(kind in ("scores", "finetuned") for kind in kinds):
+        kinds = [_kind_of(system) for system in merged["systems"].values()]
+        if "corpus" not in given and not any(kind.needs_corpus for kind in kinds):
             merged["corpus"] = None
     try:
-        if "languages" not in given and kinds and all(kind == "scores" for kind in kinds):
+        if "languages" not in given and set(kinds) == {ImportedScores}:
             merged |= ScoreTables.model_validate(merged).language_settings()
         return Study.model_validate(merged)
     except ValidationError as error:
@@ -46,10 +47,14 @@ def _merge(defaults: Any, given: Any) -> Any:
     return given
 
 
+def _kind_of(system: Any) -> type[BaseSystem]:
+    """Validation names an unknown kind later."""
+    return KINDS.get(str(system.get("kind")), BaseSystem) if isinstance(system, Mapping) else BaseSystem
+
+
 def _complete_system(system: Any, study: Mapping[str, Any]) -> Any:
     """A system that we train starts from the study's own sections."""
     if not isinstance(system, Mapping):
         return system
-    kind = system.get("kind", "scratch")
-    inherited = {"scratch": ["model", "training"], "finetuned": ["training"]}.get(str(kind), [])
-    return _merge({"kind": kind} | {key: study[key] for key in inherited}, system)
+    system = {"kind": "scratch", **system}
+    return _merge({key: study[key] for key in _kind_of(system).inherits}, system)

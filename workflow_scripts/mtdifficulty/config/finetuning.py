@@ -1,17 +1,16 @@
 """Settings of a fine-tuned system (Kim and Komachi)."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from mtdifficulty import languages
 from mtdifficulty.config.corpus import Corpus
+from mtdifficulty.config.design import Design
 from mtdifficulty.config.section import Count, LanguageCode, Natural, Section, Share, Text
-from mtdifficulty.config.systems import Precision, Subwords, Training
-
-if TYPE_CHECKING:
-    from mtdifficulty.config.study import Study
+from mtdifficulty.config.systems import BaseSystem, Precision, Subwords, Training
+from mtdifficulty.languages import Direction
 
 Pretokenizer = Literal["moses", "mecab-ko", "jumanpp"]
 _ONLY_FOR = {"mecab-ko": "kor", "jumanpp": "jpn"}
@@ -43,8 +42,12 @@ class FinetuningRecipe(Section):
     precision: Precision
 
 
-class FinetunedSystem(Section):
-    """A pretrained BART, fine-tuned here beside its baseline. `training` merges with the study's section."""
+class FinetunedSystem(BaseSystem):
+    """A pretrained BART, fine-tuned here beside its baseline."""
+
+    inherits = ("training",)
+    needs_corpus = False  # each pair may have its own
+    is_trained_here = True
 
     kind: Literal["finetuned"]
     pretrained: Text  # a hub name or a folder
@@ -62,49 +65,46 @@ class FinetunedSystem(Section):
     subset: Count = 300  # dev sentences in each group: longest, shortest, gaining and losing most
     cka_sentences: Annotated[Count, Field(ge=10)] = 100
 
-    def directions_in(self, study: "Study") -> list[tuple[str, str]]:
-        return study.directions if self.directions is None else self.directions
+    def directions_in(self, design: Design) -> list[Direction]:
+        return design.directions if self.directions is None else self.directions
 
     def other_language(self, source: str, target: str) -> str:
         return target if source == self.language else source
 
-    def other_languages(self, study: "Study") -> list[str]:
-        return sorted({self.other_language(*direction) for direction in self.directions_in(study)})
+    def other_languages(self, design: Design) -> list[str]:
+        return sorted({self.other_language(*direction) for direction in self.directions_in(design)})
 
-    def preparation(self, study: "Study", other: str) -> PairPreparation:
+    def preparation(self, other: str, seed: int, subwords: Subwords) -> PairPreparation:
         pair = (self.language, other)
         return PairPreparation(
             language=self.language,
             other=other,
             pretokenizers={code: self.pretokenizers[code] for code in pair if code in self.pretokenizers},
             train_rows=self.train_rows,
-            seed=study.preparation.seed,
-            subwords=study.subwords,
+            seed=seed,
+            subwords=subwords,
         )
 
-    def recipe(self, study: "Study") -> FinetuningRecipe:
+    def recipe(self, precision: Precision) -> FinetuningRecipe:
         return FinetuningRecipe(
             training=self.training,
             dropout=self.dropout,
             batches_per_update=self.batches_per_update,
             best_by=self.best_by,
-            precision=study.precision,
+            precision=precision,
         )
 
-    def check_within(self, study: "Study", name: str) -> None:
-        """Raises a ValueError, naming the key, where these settings do not fit the study."""
-        if baseline_of(name) in study.systems:
-            raise ValueError(f"systems: the name '{baseline_of(name)}' belongs to the baseline of '{name}'")
-        for key, fault in (*self._direction_faults(study), *self._pair_faults(study)):
-            raise ValueError(f"systems.{name}.{key}: {fault}")
+    def faults_within(self, design: Design) -> Iterator[tuple[str, str]]:
+        yield from self._direction_faults(design)
+        yield from self._pair_faults(design)
 
-    def _direction_faults(self, study: "Study") -> Iterator[tuple[str, str]]:
-        if self.language not in study.languages:
-            yield "language", f"'{self.language}' is not among languages ({', '.join(study.languages)})"
-        directions = self.directions_in(study)
+    def _direction_faults(self, design: Design) -> Iterator[tuple[str, str]]:
+        if self.language not in design.languages:
+            yield "language", f"'{self.language}' is not among languages ({', '.join(design.languages)})"
+        directions = self.directions_in(design)
         for source, target in directions:
             named = f"{source} to {target}"
-            if (source, target) not in study.directions:
+            if (source, target) not in design.directions:
                 yield "directions", f"{named} is not one that languages, sources and targets give"
             if self.language not in (source, target):
                 yield (
@@ -115,8 +115,8 @@ class FinetunedSystem(Section):
             if directions.count((source, target)) > 1:
                 yield "directions", f"{named} is given twice"
 
-    def _pair_faults(self, study: "Study") -> Iterator[tuple[str, str]]:
-        others = self.other_languages(study)
+    def _pair_faults(self, design: Design) -> Iterator[tuple[str, str]]:
+        others = self.other_languages(design)
         paired = f"is not among the languages paired with {self.language} ({', '.join(others)})"
         for code, corpus in self.corpora.items():
             if code not in others:
@@ -124,7 +124,7 @@ class FinetunedSystem(Section):
             if corpus.format == "costep":
                 yield f"corpora.{code}", "CoStEP can only be the study's own corpus"
         for code in others:
-            if study.corpus is None and code not in self.corpora:
+            if design.corpus is None and code not in self.corpora:
                 yield "corpora", f"there is none for '{code}', and the study has no corpus"
         for code, tool in self.pretokenizers.items():
             if code not in (self.language, *others):

@@ -1,20 +1,21 @@
 """Settings of a pretrained system."""
 
+from collections.abc import Iterator
 from string import Formatter
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from mtdifficulty import languages
+from mtdifficulty.config.design import Design
 from mtdifficulty.config.section import Count, LanguageCode, Section, Text
-
-if TYPE_CHECKING:
-    from mtdifficulty.config.study import Study
+from mtdifficulty.config.systems import BaseSystem
+from mtdifficulty.languages import Direction
 
 _PROMPT_FIELDS = ["text", "source", "target", "source_name", "target_name"]
 
 
-class HubSystem(Section):
+class HubSystem(BaseSystem):
     kind: Literal["hub"]
     # A hub name or a folder. With {source} or {target} in it, there is a model a pair or a language.
     model: Text
@@ -44,8 +45,8 @@ class HubSystem(Section):
     def needs_conversion(self) -> bool:
         return self.backend == "ctranslate2" or self.precision == "int8"
 
-    def directions(self, study: "Study") -> list[tuple[str, str]]:
-        return [pair for pair in study.directions if self.targets is None or pair[1] in self.targets]
+    def directions_in(self, design: Design) -> list[Direction]:
+        return [pair for pair in design.directions if self.targets is None or pair[1] in self.targets]
 
     def model_for(self, source: str, target: str) -> str:
         source, target = (self.codes.get(code, languages.lookup(code).short) for code in (source, target))
@@ -65,20 +66,16 @@ class HubSystem(Section):
             raise ValueError('prompt holds a backslash and an n. YAML makes a line break of it only in "..."')
         return self
 
-    def check_within(self, study: "Study", name: str) -> None:
-        """Raises a ValueError, naming the key, where these settings do not fit the study."""
+    def faults_within(self, design: Design) -> Iterator[tuple[str, str]]:
         for key, codes, kind, allowed in (
-            ("targets", self.targets or [], "targets", study.target_languages),
-            ("codes", self.codes, "languages", study.languages),
-            ("names", self.names, "languages", study.languages),
+            ("targets", self.targets or [], "targets", design.target_languages),
+            ("codes", self.codes, "languages", design.languages),
+            ("names", self.names, "languages", design.languages),
         ):
             if other := [code for code in codes if code not in allowed]:
-                raise ValueError(
-                    f"systems.{name}.{key}: '{other[0]}' is not among the study's {kind} "
-                    f"({', '.join(allowed)})"
-                )
-        if not self.directions(study):
-            raise ValueError(f"systems.{name}.targets leaves no direction")
+                yield key, f"'{other[0]}' is not among the study's {kind} ({', '.join(allowed)})"
+        if not self.directions_in(design):
+            yield "targets", "leaves no direction"
 
 
 class Comet(Section):

@@ -9,10 +9,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from mtdifficulty.config.section import nearest
-from mtdifficulty.config.study import Study, System
+from mtdifficulty.config.study import KINDS, Study
 
 _MOST_LINES, _LONGEST_LINE = 20, 2000
-_KINDS = {kind: cls for cls in get_args(System) for kind in get_args(cls.model_fields["kind"].annotation)}
 
 
 def explain(error: ValidationError) -> list[str]:
@@ -28,7 +27,7 @@ def explain(error: ValidationError) -> list[str]:
 
 def _line(detail: ErrorDetails) -> str:
     path = [str(part) for part in detail["loc"] if not isinstance(part, int) and part != "[key]"]
-    if path[:1] == ["systems"] and path[2:3] and path[2] in _KINDS:
+    if path[:1] == ["systems"] and path[2:3] and path[2] in KINDS:
         del path[2]  # pydantic names the kind of system there
     value = detail["input"]
     match detail["type"]:
@@ -38,7 +37,7 @@ def _line(detail: ErrorDetails) -> str:
             valid = re.findall("'(.*?)'", detail["msg"])
             message = f"unknown value '{value}'. {nearest(value, valid)}"
         case "union_tag_invalid":
-            message = f"unknown kind '{value['kind']}'. {nearest(value['kind'], _KINDS)}"
+            message = f"unknown kind '{value['kind']}'. {nearest(value['kind'], KINDS)}"
         case "missing":
             message = "is required"
         case "value_error":
@@ -73,7 +72,7 @@ def _section_at(location: Sequence[object]) -> type[BaseModel]:
     section: type[BaseModel] = Study
     parts = list(map(str, location))
     if parts[:1] == ["systems"]:  # then its name and its kind
-        section, parts = _KINDS[parts[2]], parts[3:]
+        section, parts = KINDS[parts[2]], parts[3:]
     for part in parts:
         if field := section.model_fields.get(part):
             section = _sections_in(field.annotation)[0]

@@ -1,14 +1,11 @@
 """Settings of the analysis by language properties (Hirak et al.)."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from mtdifficulty.config.section import Count, LanguageCode, Section, Sha256, Text, nearest, require_among
-
-if TYPE_CHECKING:
-    from mtdifficulty.config.study import Study
+from mtdifficulty.config.section import Count, LanguageCode, Section, Sha256, Text, nearest
 
 RELEASED = "released"
 RELEASED_URL = (
@@ -96,16 +93,3 @@ class Properties(PropertyAnalysis):
         if self.sha256 and self.source in (None, RELEASED):
             raise ValueError("sha256 is for a table of your own, which source should name")
         return self
-
-    def check_within(self, study: "Study") -> None:
-        """Raises a ValueError, naming the key, where these settings do not fit the study."""
-        require_among("properties.treebanks", self.treebanks, "targets", study.target_languages)
-        require_among("properties.beams", self.beams, "systems", study.systems)
-        if self.reference is not None:
-            require_among("properties.reference", [self.reference], "sources", study.source_languages)
-        if not study.systems_of("scores"):  # imported tables bring their own beams and metrics
-            beams = study.decoding.beams
-            require_among("properties.beams", self.beams.values(), "decoding.beams", beams)
-            require_among("properties.gain_beams", self.gain_beams or (), "decoding.beams", beams)
-            if self.metric is not None:
-                require_among("properties.metric", [self.metric], "scoring.metrics", study.scoring.metrics)

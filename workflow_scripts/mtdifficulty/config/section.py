@@ -1,7 +1,7 @@
 """What every section of the config has in common."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -42,6 +42,15 @@ def nearest(given: object, valid: Iterable[str]) -> str:
     valid = list(valid)
     closest = difflib.get_close_matches(str(given).lower(), valid, n=1, cutoff=0)[0]
     return f"The nearest is '{closest}'; valid are {', '.join(valid)}."
+
+
+def one_of(valid: Collection[str]) -> BeforeValidator:
+    def check(value: object) -> object:
+        if value not in valid:
+            raise ValueError(f"unknown value '{value}'. {nearest(value, valid)}")
+        return value
+
+    return BeforeValidator(check)
 
 
 def require_among(key: str, values: Iterable[object], other_key: str, allowed: Iterable[object]) -> None:

@@ -2,21 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import product
-from typing import Annotated, Self, get_args
+from typing import Annotated, Self, TypeVar, get_args
 
 from pydantic import Field, model_validator
 
-from mtdifficulty.config.corpus import Corpus, Preparation
-from mtdifficulty.config.finetuning import FinetunedSystem
+from mtdifficulty import measures
+from mtdifficulty.config.analysis import Analysis, Indicators, Predictors, Report, Scoring
+from mtdifficulty.config.corpus import Preparation
+from mtdifficulty.config.design import Design
+from mtdifficulty.config.finetuning import FinetunedSystem, baseline_of
 from mtdifficulty.config.hub import HubSystem
-from mtdifficulty.config.measures import Analysis, Indicators, Measure, Predictors, Report, Scoring
 from mtdifficulty.config.properties import Properties
-from mtdifficulty.config.section import LanguageCode, Name, Natural, Section, require_among
+from mtdifficulty.config.section import Name, Natural, require_among
 from mtdifficulty.config.systems import (
+    BaseSystem,
     Decoding,
     Device,
-    ImportedSystem,
+    ImportedScores,
+    ImportedTranslations,
     Model,
     Precision,
     Recipe,
@@ -26,16 +29,15 @@ from mtdifficulty.config.systems import (
 )
 from mtdifficulty.files import refuse_formula
 
-System = ScratchSystem | HubSystem | FinetunedSystem | ImportedSystem
+System = ScratchSystem | HubSystem | FinetunedSystem | ImportedTranslations | ImportedScores
+KINDS: dict[str, type[BaseSystem]] = {
+    get_args(settings.model_fields["kind"].annotation)[0]: settings for settings in get_args(System)
+}
 COPY = "copy"  # the baseline that every study with a corpus has: the source, as it is
+_Kind = TypeVar("_Kind", bound=BaseSystem)
 
 
-class Study(Section):
-    name: Name
-    languages: Annotated[list[LanguageCode], Field(min_length=2)]
-    sources: list[LanguageCode] | None
-    targets: list[LanguageCode] | None
-    corpus: Corpus | None
+class Study(Design):
     preparation: Preparation
     subwords: Subwords
     model: Model
@@ -54,37 +56,20 @@ class Study(Section):
     cache: str | None
 
     @property
-    def _sources(self) -> list[str]:
-        return self.languages if self.sources is None else self.sources
+    def primary_system(self) -> str:
+        return self.analysis.system or next(iter(self.systems))
 
     @property
-    def _targets(self) -> list[str]:
-        return self.languages if self.targets is None else self.targets
+    def primary_beam(self) -> int:
+        """Of the systems that are decoded here. Imported scores may have other beams."""
+        beam = self.analysis.beam
+        return beam if beam is not None and beam in self.decoding.beams else self.decoding.beams[0]
 
-    @property
-    def directions(self) -> list[tuple[str, str]]:
-        return [
-            (source, target) for source, target in product(self._sources, self._targets) if source != target
-        ]
-
-    @property
-    def source_languages(self) -> list[str]:
-        return [code for code in self.languages if code in self._sources and set(self._targets) - {code}]
-
-    @property
-    def target_languages(self) -> list[str]:
-        return [code for code in self.languages if self.sources_into(code)]
-
-    def sources_into(self, target: str) -> list[str]:
-        """Sorted, so that the order of `languages` reruns nothing."""
-        return sorted(set(self._sources) - {target}) if target in self._targets else []
-
-    def systems_of(self, kind: str) -> list[str]:
-        return [name for name, system in self.systems.items() if system.kind == kind]
+    def systems_of(self, kind: type[_Kind]) -> dict[str, _Kind]:
+        return {name: system for name, system in self.systems.items() if isinstance(system, kind)}
 
     def recipe(self, name: str) -> Recipe:
-        system = self.systems[name]
-        assert isinstance(system, ScratchSystem)
+        system = self.systems_of(ScratchSystem)[name]
         least = min(max(system.training.min_epochs, self.scoring.late_epoch), system.training.max_epochs)
         training = system.training.model_copy(update={"min_epochs": least})
         return Recipe(model=system.model, training=training, precision=self.precision)
@@ -113,18 +98,20 @@ class Study(Section):
             raise ValueError("sources and targets leave no direction")
         if COPY in map(str.lower, self.systems):
             raise ValueError(f"systems: the name '{COPY}' belongs to the baseline that copies the source")
-        if self.corpus is None and (
-            needy := set(self.systems) - {*self.systems_of("scores"), *self.systems_of("finetuned")}
-        ):
-            raise ValueError(f"corpus: the system '{min(needy)}' needs one")
         self._refuse_formulas()
+        self._check_systems()
         self._check_analysis()
-        for name, system in self.systems.items():
-            if isinstance(system, HubSystem | FinetunedSystem):
-                system.check_within(self, name)
-        if self.properties is not None:
-            self.properties.check_within(self)
+        self._check_properties()
         return self
+
+    def _check_systems(self) -> None:
+        for name, system in self.systems.items():
+            if self.corpus is None and system.needs_corpus:
+                raise ValueError(f"corpus: the system '{name}' needs one")
+            if isinstance(system, FinetunedSystem) and (baseline := baseline_of(name)) in self.systems:
+                raise ValueError(f"systems: the name '{baseline}' belongs to the baseline of '{name}'")
+            for key, fault in system.faults_within(self):
+                raise ValueError(f"systems.{name}.{key}: {fault}")
 
     def _refuse_formulas(self) -> None:
         """Among the names that only a user's table defines. `Name` covers the study's and the systems'."""
@@ -146,15 +133,31 @@ class Study(Section):
         if analysis.system is not None:
             require_among("analysis.system", [analysis.system], "systems", self.systems)
         if not self.predictors.tables:
-            require_among("analysis.regression", analysis.regression, "the measures", get_args(Measure))
+            require_among("analysis.regression", analysis.regression, "the measures", measures.SELECTABLE)
         if analysis.metric == "delta_loss":
-            for name in self.systems_of("scratch"):
+            for name in self.systems_of(ScratchSystem):
                 if self.recipe(name).training.max_epochs < self.scoring.late_epoch:
                     raise ValueError(
                         f"analysis.metric: delta_loss leads, but '{name}' ends before scoring.late_epoch"
                     )
-        if not self.systems_of("scores"):
+        if not self.systems_of(ImportedScores):
             if analysis.metric is not None:
                 require_among("analysis.metric", [analysis.metric], "scoring.metrics", self.scoring.metrics)
             if analysis.beam is not None:
                 require_among("analysis.beam", [analysis.beam], "decoding.beams", self.decoding.beams)
+
+    def _check_properties(self) -> None:
+        if (properties := self.properties) is None:
+            return
+        require_among("properties.treebanks", properties.treebanks, "targets", self.target_languages)
+        require_among("properties.beams", properties.beams, "systems", self.systems)
+        if properties.reference is not None:
+            require_among("properties.reference", [properties.reference], "sources", self.source_languages)
+        if not self.systems_of(ImportedScores):  # imported tables bring their own beams and metrics
+            beams = self.decoding.beams
+            require_among("properties.beams", properties.beams.values(), "decoding.beams", beams)
+            require_among("properties.gain_beams", properties.gain_beams or (), "decoding.beams", beams)
+            if properties.metric is not None:
+                require_among(
+                    "properties.metric", [properties.metric], "scoring.metrics", self.scoring.metrics
+                )

@@ -1,10 +1,13 @@
 """Settings of the systems: what translates, and how it is trained."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Iterator
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from mtdifficulty.config.design import Design
 from mtdifficulty.config.section import Count, Natural, Positive, Section, Share, Text
+from mtdifficulty.languages import Direction
 
 Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "fp32", "bf16"]
@@ -71,8 +74,26 @@ class Decoding(Section):
     beams: Annotated[list[Count], Field(min_length=1)]
 
 
-class ScratchSystem(Section):
-    """Trained here from random weights. `model` and `training` merge with the study's sections."""
+class BaseSystem(Section):
+    """What the rest of the package asks of any kind of system."""
+
+    inherits: ClassVar[tuple[str, ...]] = ()  # sections of the study that the system's own merge with
+    needs_corpus: ClassVar[bool] = True
+    is_trained_here: ClassVar[bool] = False
+
+    def directions_in(self, design: Design) -> list[Direction]:
+        return design.directions
+
+    def faults_within(self, design: Design) -> Iterator[tuple[str, str]]:
+        """Each key whose value does not fit the study, with the reason."""
+        return iter(())
+
+
+class ScratchSystem(BaseSystem):
+    """Trained here from random weights."""
+
+    inherits = ("model", "training")
+    is_trained_here = True
 
     kind: Literal["scratch"]
     engine: Literal["builtin", "fairseq"] = "builtin"
@@ -87,8 +108,13 @@ class ScratchSystem(Section):
         return self
 
 
-class ImportedSystem(Section):
-    """A folder of the user's translations, or a table of their scores."""
+class ImportedTranslations(BaseSystem):
+    kind: Literal["translations"]
+    source: Text  # a folder
 
-    kind: Literal["translations", "scores"]
-    source: Text
+
+class ImportedScores(BaseSystem):
+    needs_corpus = False
+
+    kind: Literal["scores"]
+    source: Text  # a table

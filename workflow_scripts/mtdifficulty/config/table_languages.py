@@ -7,14 +7,14 @@ from pydantic import Field
 
 from mtdifficulty import UserError
 from mtdifficulty.config.section import LanguageCode, Name, Section
-from mtdifficulty.config.systems import ImportedSystem
+from mtdifficulty.config.systems import ImportedScores
 from mtdifficulty.languages import Direction
 
 
 class ScoreTables(Section, extra="ignore"):
     """The settings that decide which rows count."""
 
-    systems: dict[Name, Annotated[ImportedSystem, Field(discriminator="kind")]]
+    systems: dict[Name, Annotated[ImportedScores, Field(discriminator="kind")]]
     sources: list[LanguageCode] | None
     targets: list[LanguageCode] | None
 

@@ -1,0 +1,1 @@
+"""From raw text to the train, valid and test sets."""

@@ -12,8 +12,8 @@ from mtdifficulty import UserError
 from mtdifficulty.corpus.archives import check_end, naming_damage, streamed_tar
 from mtdifficulty.corpus.codes import closest, match_languages, names_language
 from mtdifficulty.corpus.rows import SPLIT_NAMES, SPLITS, ParallelText, describe_rows
-from mtdifficulty.corpus.sources import visible_files
 from mtdifficulty.files import read_lines
+from mtdifficulty.files.checksums import visible_files
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _NOT_TEXT = {"bak", "csv", "json", "jsonl", "log", "md", "old", "pdf", "py", "tsv", "xml", "yaml", "zip"}

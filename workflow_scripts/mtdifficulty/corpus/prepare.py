@@ -13,9 +13,9 @@ from mtdifficulty.corpus.given_test_set import LEFT_OUT
 from mtdifficulty.corpus.homeassistant import read_homeassistant
 from mtdifficulty.corpus.lines import read_line_files
 from mtdifficulty.corpus.rows import ParallelText
-from mtdifficulty.corpus.sources import verified_checksum
 from mtdifficulty.corpus.splits import Splits, make_splits
 from mtdifficulty.corpus.table import read_table
+from mtdifficulty.files.checksums import verified_checksum
 
 READERS = {"homeassistant": read_homeassistant, "lines": read_line_files, "table": read_table}
 

@@ -8,9 +8,9 @@ from mtdifficulty.cost.measuring import epoch_seconds, reading_seconds, search_s
 from mtdifficulty.cost.record import Cost
 from mtdifficulty.cost.scoring import scoring_costs
 from mtdifficulty.cost.trial import Trial, size
-from mtdifficulty.models.bart import Bart
-from mtdifficulty.models.bart_weights import read_layout
-from mtdifficulty.models.finetuning import Direction
+from mtdifficulty.models.bart.model import Bart
+from mtdifficulty.models.bart.steps import Direction
+from mtdifficulty.models.bart.weights import read_layout
 
 
 def finetuning_costs(trial: Trial, pretrained: Path, pairs: dict[str, Path]) -> Iterator[Cost]:

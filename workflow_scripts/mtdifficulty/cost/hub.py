@@ -22,7 +22,7 @@ def hub_costs(
     settings, beams = trial.study.systems[trial.system], trial.study.decoding.beams
     source, target = direction
     assert isinstance(settings, HubSystem)
-    directions, (sampled,) = settings.directions(trial.study), trial.test_sets([direction])
+    directions, (sampled,) = settings.directions_in(trial.study), trial.test_sets([direction])
     lines, device = read_lines(sampled[0]), trial.hardware.device.type
     sweep = Sweep(Pretrained(model, settings), converted, trial.scratch, 0, device, trial.threads)
     list(sweep.translate([min(lines, key=len)], source, [target], [1]))  # which loads the weights

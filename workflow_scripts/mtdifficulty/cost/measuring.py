@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence, Sized
 import numpy as np
 
 from mtdifficulty.config.systems import Training
-from mtdifficulty.models.batches import Batch, Sentences, make_batches
-from mtdifficulty.models.beam_search import LengthLimit, translate
+from mtdifficulty.models.engine.batches import Batch, Sentences, make_batches
+from mtdifficulty.models.engine.beam_search import LengthLimit, translate
+from mtdifficulty.models.engine.loss import sentence_bits
+from mtdifficulty.models.engine.run_files import TrainingData
+from mtdifficulty.models.engine.training import Trainer
+from mtdifficulty.models.engine.transformer import Transformer
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.loss import sentence_bits
-from mtdifficulty.models.run_files import TrainingData
-from mtdifficulty.models.training import Trainer
-from mtdifficulty.models.transformer import Transformer
 
 _SECONDS = 1.0  # a sample grows until it takes this long
 _FIRST_ROWS = 4

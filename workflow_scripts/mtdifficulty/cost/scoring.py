@@ -8,7 +8,7 @@ from mtdifficulty.cost.measuring import reading_seconds
 from mtdifficulty.cost.record import Cost
 from mtdifficulty.cost.trial import Trial, size
 from mtdifficulty.files import read_lines
-from mtdifficulty.models.transformer import Transformer
+from mtdifficulty.models.engine.transformer import Transformer
 
 # One layer of a base-size BERT, so that nothing has to be downloaded.
 _BERT_LAYER = Model(

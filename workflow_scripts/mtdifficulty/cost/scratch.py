@@ -10,10 +10,10 @@ from mtdifficulty.cost.record import Cost
 from mtdifficulty.cost.scoring import scoring_costs
 from mtdifficulty.cost.trial import Trial, size
 from mtdifficulty.files import read_lines
-from mtdifficulty.models.batches import Sentences
-from mtdifficulty.models.run_files import Side, read_training_data
+from mtdifficulty.models.engine.batches import Sentences
+from mtdifficulty.models.engine.run_files import Side, read_training_data
+from mtdifficulty.models.engine.transformer import Transformer
 from mtdifficulty.models.subwords import Vocabulary, train_subwords
-from mtdifficulty.models.transformer import Transformer
 
 _SUBWORD_ROWS = 8000
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from mtdifficulty.config.study import Study
 from mtdifficulty.config.systems import Training
 from mtdifficulty.cost.record import Cost
+from mtdifficulty.models.engine.transformer import Transformer
 from mtdifficulty.models.hardware import Hardware
-from mtdifficulty.models.transformer import Transformer
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Scoring: from a run's translations to the study's tables."""

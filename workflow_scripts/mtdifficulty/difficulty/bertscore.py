@@ -12,12 +12,12 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from mtdifficulty import UserError
-from mtdifficulty.difficulty.bootstrap import mean_measurement
 from mtdifficulty.difficulty.legibility import where_readable
-from mtdifficulty.difficulty.measurement import Measurement
-from mtdifficulty.models.batches import group_by_size
+from mtdifficulty.metrics.bootstrap import mean_measurement
+from mtdifficulty.metrics.measurement import Measurement
+from mtdifficulty.models.engine.batches import group_by_size
+from mtdifficulty.models.engine.matmul import fixed_weights
 from mtdifficulty.models.hub.loading import load_tokenizer, load_weights, loading
-from mtdifficulty.models.products import fixed_weights
 
 _ROWS_AT_ONCE = 200  # bounds the embeddings in memory
 _BATCH_TOKENS = {"cpu": 512, "cuda": 8192}  # on the CPU, more only adds padding

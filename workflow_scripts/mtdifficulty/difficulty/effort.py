@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from mtdifficulty.config.measures import Scoring
+from mtdifficulty.config.analysis import Scoring
 
 
 def epochs_to_bleu(epochs: pd.DataFrame, threshold: float) -> float:

@@ -11,7 +11,7 @@ from mtdifficulty import UserError, languages
 from mtdifficulty.corpus.given_test_set import read_given_translation
 from mtdifficulty.difficulty.row_check import check_rows
 from mtdifficulty.difficulty.translations import LEFT_OUT
-from mtdifficulty.files import folder_aside, read_lines, write_lines
+from mtdifficulty.files import atomic_folder, read_lines, write_lines
 from mtdifficulty.languages import Direction
 from mtdifficulty.pair_tables import read_pair_table
 from mtdifficulty.phrases import count, listed
@@ -29,7 +29,7 @@ def import_translations(
     files = find_translations(folder, directions, output.name) if folder else copies
     lines = {pair: read_given_translation(path, corpus / f"test.{pair[1]}") for pair, path in files.items()}
     out_of_order = _out_of_order(files, lines, corpus, output.name) if folder else []
-    with folder_aside(output) as aside:
+    with atomic_folder(output) as aside:
         for _, target in directions:
             (aside / target).mkdir(exist_ok=True)
         for (source, target), translations in lines.items():

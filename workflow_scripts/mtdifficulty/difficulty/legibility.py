@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from mtdifficulty.difficulty.measurement import Measurement
+from mtdifficulty.metrics.measurement import Measurement
 
 # Shares of the references' characters.
 _MEANINGLESS = 0.2

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import bdtrc
 
-from mtdifficulty.difficulty.ngrams import characters
+from mtdifficulty.metrics.ngrams import characters
 
 _FALSE_ALARM = 1e-6  # per file. It takes 20 misplaced lines or more to reach it.
 _ORDERS = 4

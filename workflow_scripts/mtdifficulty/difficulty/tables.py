@@ -9,24 +9,15 @@ import numpy as np
 import pandas as pd
 from xopen import xopen
 
-from mtdifficulty.config.measures import Scoring
+from mtdifficulty.config.analysis import Scoring
 from mtdifficulty.difficulty import score_checks
 from mtdifficulty.difficulty.corpora import STUDY_TEST_SET, OwnTestSets
 from mtdifficulty.difficulty.effort import effort_scores
-from mtdifficulty.difficulty.measurement import reading_result
-from mtdifficulty.files import read_result, write_table, written_aside
+from mtdifficulty.files import atomic_write, read_result, write_table
+from mtdifficulty.metrics import reported
+from mtdifficulty.metrics.measurement import reading_result
 
 _KEYS = ["system", "seed", "beam", "source", "target"]
-_ALWAYS = [
-    "empty_rate",
-    "copied_rate",
-    "cut_off_rate",
-    "several_lines_rate",
-    "length_ratio",
-    "log_probability",
-    "probability",
-]
-_COMPANIONS = {"xmi": ["h_lm", "h_mt"], "delta_loss": ["delta_valid_loss"]}
 
 
 Run = tuple[str, int | None, int | None]  # system, seed and beam
@@ -49,7 +40,7 @@ def gather_scores(
             system, seed, beam = run = _run_of(part, root)
             measured.append(_read_table(part).assign(system=system, seed=seed, beam=beam))
             jobs.setdefault(run, []).extend([part] * part.is_dir())
-    kept = _kept(settings.metrics)
+    kept = reported(settings.metrics)
 
     def test_set(system: str, source: str, target: str) -> str:
         return (own_test_sets or {}).get((system, source, target), STUDY_TEST_SET)
@@ -80,11 +71,6 @@ def _run_of(path: Path, root: Path) -> Run:
     return system, seed, beam
 
 
-def _kept(metrics: Sequence[str]) -> list[str]:
-    """Jobs measure all that is cheap; the tables keep the study's metrics."""
-    return [*metrics, *_ALWAYS, *(other for metric in metrics for other in _COMPANIONS.get(metric, []))]
-
-
 def _stacked(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     columns = [*_KEYS, "metric", "value", "signature", "note", "test_set"]
     table = pd.concat([part for part in parts if len(part)] or [pd.DataFrame()], ignore_index=True)
@@ -113,7 +99,7 @@ def _write_wide_table(
     for folder in chain.from_iterable(jobs.values()):
         present.update(key.split()[2] for key in _read_arrays(folder, name))
     columns = [metric for metric in metrics if metric in present]
-    with written_aside(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
+    with atomic_write(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
         stream.write(",".join([*_KEYS, unit, *columns, "test_set"]) + "\n")
         for run in sorted(jobs, key=lambda run: [(value is None, value) for value in run]):
             directions: dict[tuple[str, str], dict[str, np.ndarray]] = {}

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mtdifficulty import UserError
-from mtdifficulty.difficulty.bootstrap import mean_measurement
-from mtdifficulty.difficulty.diagnostics import length_ratio, output_rates
 from mtdifficulty.difficulty.legibility import where_readable
-from mtdifficulty.difficulty.measurement import Measurement, reading_result
-from mtdifficulty.difficulty.probability import generation_probability
 from mtdifficulty.difficulty.row_check import require_plain_text
-from mtdifficulty.difficulty.surface import SURFACE_METRICS, SurfaceScorer
 from mtdifficulty.files import read_lines, read_text, read_translation
+from mtdifficulty.metrics.bootstrap import mean_measurement
+from mtdifficulty.metrics.diagnostics import length_ratio, output_rates
+from mtdifficulty.metrics.measurement import Measurement, reading_result
+from mtdifficulty.metrics.probability import generation_probability
+from mtdifficulty.metrics.surface import SURFACE_METRICS, SurfaceScorer
 
 if TYPE_CHECKING:
     from mtdifficulty.difficulty.bertscore import BertScorer

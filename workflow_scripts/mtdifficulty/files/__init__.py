@@ -5,7 +5,8 @@ from mtdifficulty.files.tables import read_numbers, read_result, read_table
 from mtdifficulty.files.text import LONGEST_LINE, clean_sentence, read_lines, read_text, read_translation
 from mtdifficulty.files.writing import (
     RUN_VARIABLE,
-    folder_aside,
+    atomic_folder,
+    atomic_write,
     is_superseded,
     remove,
     remove_leftovers,
@@ -14,14 +15,14 @@ from mtdifficulty.files.writing import (
     write_rows,
     write_table,
     write_text,
-    written_aside,
 )
 
 __all__ = [
     "LONGEST_LINE",
     "RUN_VARIABLE",
+    "atomic_folder",
+    "atomic_write",
     "clean_sentence",
-    "folder_aside",
     "is_superseded",
     "read_lines",
     "read_numbers",
@@ -37,5 +38,4 @@ __all__ = [
     "write_rows",
     "write_table",
     "write_text",
-    "written_aside",
 ]

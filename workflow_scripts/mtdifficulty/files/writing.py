@@ -46,7 +46,7 @@ def remove_leftovers(folder: Path, pattern: str = "**/.*") -> None:
 
 
 @contextmanager
-def written_aside(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """A temporary path with the same ending, which replaces `path` once the block succeeds."""
     aside = path.with_name(f"{_PARTIAL}{uuid.uuid4().hex[:8]}-{path.name}")
     try:
@@ -66,15 +66,15 @@ def written_aside(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def folder_aside(path: Path) -> Iterator[Path]:
+def atomic_folder(path: Path) -> Iterator[Path]:
     """A temporary folder that replaces the folder `path` once the block succeeds."""
-    with written_aside(path) as aside:
+    with atomic_write(path) as aside:
         aside.mkdir()
         yield aside
 
 
 def write_text(path: Path, text: str) -> None:
-    with written_aside(path) as aside:
+    with atomic_write(path) as aside:
         aside.write_text(text, encoding="utf-8", newline="\n")
 
 
@@ -96,11 +96,11 @@ def table_to_csv(stream: IO[str], table: pd.DataFrame) -> None:
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """CSV without pandas, whose import would be a good part of a small training job."""
-    with written_aside(path) as aside, aside.open("w", encoding="utf-8", newline="") as stream:
+    with atomic_write(path) as aside, aside.open("w", encoding="utf-8", newline="") as stream:
         rows_to_csv(stream, header, rows)
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
     """CSV, compressed where the name ends in .gz. Missing values are empty."""
-    with written_aside(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
+    with atomic_write(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
         table_to_csv(stream, table)

@@ -10,8 +10,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from mtdifficulty.downloads import checksum
 from mtdifficulty.files import remove, write_json
+from mtdifficulty.files.checksums import checksum
 from mtdifficulty.models.precision import trained_in
 
 _RESUME, _RECORD, _ASIDE = ".resume", "finished.json", "finished"

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mtdifficulty import UserError
 from mtdifficulty.languages import Direction
+from mtdifficulty.measures import reported
 from mtdifficulty.pair_tables import read_pair_table
 from mtdifficulty.predictors.similarity import Similarity, as_table, first_few, join_notes
 from mtdifficulty.warnings import warn
@@ -87,7 +88,7 @@ def combine(
 
     A measure that neither gives is a text measure in a study with no corpus.
     """
-    names = [*measures, *(["word_order_directed"] if "word_order" in measures else [])]
+    names = reported(measures)
     computed = computed[computed["measure"].isin(names)]
     unused = sorted(set(own["measure"]) & set(computed["measure"]))
     if unused:

@@ -9,10 +9,11 @@ import pandas as pd
 
 from mtdifficulty.config.study import Study
 from mtdifficulty.languages import Direction
-from mtdifficulty.predictors import databases, grambank_data, own_tables
+from mtdifficulty.predictors import own_tables
+from mtdifficulty.predictors.indicators.taggers import choose_taggers
 from mtdifficulty.predictors.similarity import Similarity, as_table, is_constant
-from mtdifficulty.predictors.taggers import choose_taggers
-from mtdifficulty.predictors.word_order import LEAST_ROWS
+from mtdifficulty.predictors.text.word_order import LEAST_ROWS
+from mtdifficulty.predictors.typology import databases, grambank_data
 
 _TEXT_MEASURES = {
     "word_order": f"to be measured on the test set, if the corpus has {LEAST_ROWS} rows or more",

@@ -6,21 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError
-from mtdifficulty.config.measures import WordOrder
+from mtdifficulty.config.analysis import WordOrder
 from mtdifficulty.config.systems import Subwords
 from mtdifficulty.files import read_lines, read_result, write_table
 from mtdifficulty.languages import Direction
 from mtdifficulty.models.subwords import train_subwords
-from mtdifficulty.predictors import (
-    indicators,
-    own_tables,
-    subword_overlap,
-    treebank,
-    uriel,
-    word_alignment,
-    word_order,
-)
+from mtdifficulty.predictors import own_tables, treebank
+from mtdifficulty.predictors.indicators import definitions as indicators
 from mtdifficulty.predictors.similarity import as_table, join_notes, with_scaled
+from mtdifficulty.predictors.text import subword_overlap, word_alignment, word_order
+from mtdifficulty.predictors.typology import uriel
 
 
 def measure_subword_overlap(

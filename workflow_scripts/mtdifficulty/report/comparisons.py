@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from mtdifficulty.config.finetuning import FinetunedSystem
 from mtdifficulty.report.results import Results
 
 OTHER_MODELS = ("untuned", "baseline")
@@ -11,7 +12,7 @@ _VALUES = ["sentences", "cka", "floor", "debiased", "low", "high", "debiased_flo
 def labelled(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     """With `direction`, and `comparison`, which also names the system where there are several."""
     direction = rows["source"] + "→" + rows["target"]
-    several = len(results.study.systems_of("finetuned")) > 1
+    several = len(results.study.systems_of(FinetunedSystem)) > 1
     return rows.assign(
         direction=direction, comparison=rows["system"] + " " + direction if several else direction
     )
@@ -29,7 +30,6 @@ def cka_over_seeds(results: Results) -> pd.DataFrame:
 
 def at_beam(results: Results, table: str, metric: str) -> pd.DataFrame:
     """The first epoch's translations have no beam of the study's."""
-    study, rows = results.study, results[table]
-    beam = study.analysis.beam if study.analysis.beam in study.decoding.beams else study.decoding.beams[0]
+    rows, beam = results[table], results.study.primary_beam
     rows = rows[(rows["metric"] == metric) & (rows["beam"].fillna(beam) == beam)]
     return labelled(results, rows) if "system" in rows else rows

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mtdifficulty.files import write_table, write_text, written_aside
+from mtdifficulty.files import atomic_write, write_table, write_text
 from mtdifficulty.report.blocks import Plot, Section, Table, unfolded
 from mtdifficulty.report.findings import as_text, findings
 from mtdifficulty.report.latex import latex_document, latex_table
@@ -36,7 +36,7 @@ def write_report(results: Results, page: Path, summary: Path, figures: Path, tab
 def _write_plot(plot: Plot, folder: Path) -> bytes:
     files = render(plot.draw)
     for ending, content in files.items():
-        with written_aside(folder / f"{plot.name}.{ending}") as aside:
+        with atomic_write(folder / f"{plot.name}.{ending}") as aside:
             aside.write_bytes(content)
     return files["png"]
 

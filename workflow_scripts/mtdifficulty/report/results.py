@@ -10,11 +10,12 @@ from typing import Any
 import pandas as pd
 
 from mtdifficulty import WORKFLOW
-from mtdifficulty.analysis.correlations import EXPLORATORY_MEASURES
-from mtdifficulty.analysis.outcomes import Primary, easier_end
+from mtdifficulty.analysis.outcomes import Primary
 from mtdifficulty.config.study import Study
-from mtdifficulty.downloads import checksum
 from mtdifficulty.files import read_lines, read_result, read_text
+from mtdifficulty.files.checksums import checksum
+from mtdifficulty.measures import EXPLORATORY
+from mtdifficulty.metrics import easier_end
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Results:
     def varying_measures(self) -> list[str]:
         """Those worth drawing."""
         distinct = self["similarity"].groupby("measure")["value"].nunique()
-        return [name for name in self.measures if distinct[name] > 1 and name not in EXPLORATORY_MEASURES]
+        return [name for name in self.measures if distinct[name] > 1 and name not in EXPLORATORY]
 
     @property
     def confidence(self) -> str:

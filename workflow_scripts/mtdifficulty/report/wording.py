@@ -6,36 +6,13 @@ import re
 from collections.abc import Iterable
 
 from mtdifficulty import languages
-from mtdifficulty.config.properties import URIEL_KINDS
+from mtdifficulty.measures import MEASURES, based_on
+from mtdifficulty.metrics import METRICS, metric_label
 from mtdifficulty.phrases import count as count
 from mtdifficulty.phrases import listed as listed
 
 ONE_SEED = "There is one seed, so the noise of training is not counted."
-_LABELS = {
-    "chrf": "chrF",
-    "chrf_order2": "chrF (order 2)",
-    "chrf++": "chrF++",
-    "bleu": "BLEU",
-    "spbleu": "spBLEU",
-    "ter": "TER",
-    "bertscore": "BERTScore",
-    "comet": "COMET",
-    "log_probability": "log-probability",
-    "xmi": "XMI",
-    "h_lm": "language-model entropy",
-    "h_mt": "translation entropy",
-    "delta_loss": "Δ training loss",
-    "delta_valid_loss": "Δ validation loss",
-    "epochs_to_bleu": "epochs to BLEU",
-    "empty_rate": "empty outputs",
-    "copied_rate": "copied outputs",
-    "cut_off_rate": "cut-off outputs",
-    "several_lines_rate": "outputs of several lines",
-    "length_ratio": "length ratio",
-    "grambank": "Grambank",
-    "word_order": "word order",
-    "word_order_directed": "directed word order",
-    "subword_overlap": "subword overlap",
+_INDICATOR_LABELS = {
     "no_verb": "no verb",
     "no_finite_verb": "no finite verb",
     "nominal_compound": "nominal compound",
@@ -45,12 +22,12 @@ _LABELS = {
 
 def label(name: str) -> str:
     """A metric, measure or indicator in running text. Users' own names stay as they are."""
-    return _LABELS.get(name, name)
+    return MEASURES[name].label if name in MEASURES else _INDICATOR_LABELS.get(name, metric_label(name))
 
 
 def measure_name(name: str) -> str:
     """As a noun, for sentences."""
-    return f"{name} similarity" if name in URIEL_KINDS else label(name)
+    return f"{name} similarity" if name in based_on("uriel") else label(name)
 
 
 def title(name: str) -> str:
@@ -122,4 +99,4 @@ def percent(share: float, digits: int = 0) -> str:
 
 
 def sentence_digits(metric: str) -> int:
-    return 3 if metric in ("bertscore", "comet") else 1
+    return METRICS[metric].sentence_decimals

@@ -68,7 +68,7 @@ def extract(source: Path, plan: Plan, output: Path, processes: int) -> None:
     """Writes the folder that `read_extracted` reads."""
     aligner_named(plan.aligner)  # a missing hunalign stops us now, not after the reading
     losses: Losses = Counter()
-    with files.folder_aside(output) as folder, ExitStack() as stack:
+    with files.atomic_folder(output) as folder, ExitStack() as stack:
         spool = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=folder)))
         parts, turns = [], 0
         splitting = partial(_split_session, plan, spool)

@@ -12,8 +12,8 @@ from lxml import etree
 from mtdifficulty import UserError
 from mtdifficulty.corpus.archives import check_end, naming_damage, streamed_tar
 from mtdifficulty.corpus.codes import as_in_study, is_language
-from mtdifficulty.corpus.sources import visible_files
 from mtdifficulty.files import LONGEST_LINE, clean_sentence
+from mtdifficulty.files.checksums import visible_files
 
 LARGEST_SESSION = 500_000_000  # bytes; CoStEP's average 1.5 MB
 LONGEST_TURN = 1_000_000  # characters in one language; an hour's speech has about 60,000

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from ctranslate2.converters import TransformersConverter
 
-from mtdifficulty.files import folder_aside, write_json
+from mtdifficulty.files import atomic_folder, write_json
 from mtdifficulty.models.hub.ctranslate2_search import CTranslate2Search
 from mtdifficulty.models.hub.pretrained import Pretrained, Wording
 from mtdifficulty.models.hub.transformers_search import TransformersSearch, load_model
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 def convert(pretrained: Pretrained, destination: Path, threads: int) -> None:
     """Writes model/ and conversion.json. Where CTranslate2 cannot serve, the latter alone says why."""
-    with folder_aside(destination) as aside:
+    with atomic_folder(destination) as aside:
         if problem := _convert_and_compare(pretrained, aside / "model", threads):
             log.warning("CTranslate2 cannot serve this model: %s", problem)
             shutil.rmtree(aside / "model", ignore_errors=True)

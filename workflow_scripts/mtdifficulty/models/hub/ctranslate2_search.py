@@ -9,7 +9,7 @@ from typing import Any
 import ctranslate2
 
 from mtdifficulty.files import read_text
-from mtdifficulty.models.beam_search import Hypothesis
+from mtdifficulty.models.engine.beam_search import Hypothesis
 from mtdifficulty.models.hub.search import Task
 
 # Both add up scores in fp32.

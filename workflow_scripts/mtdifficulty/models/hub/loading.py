@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from torch import nn
 
 from mtdifficulty import UserError
-from mtdifficulty.models.products import Linear
+from mtdifficulty.models.engine.matmul import Linear
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mtdifficulty.files import clean_sentence, folder_aside, read_text, write_lines, write_rows, write_text
+from mtdifficulty.files import atomic_folder, clean_sentence, read_text, write_lines, write_rows, write_text
 
 Output = tuple[str, float, bool]  # the text as the model wrote it, its log-probability, and if it was cut off
 
@@ -15,7 +15,7 @@ def write_decoded(path: Path, by_target: Mapping[str, Sequence[Output]]) -> None
 
 def lay_out(decoded: Sequence[Path], targets: Sequence[str], folder: Path) -> None:
     """`decoded` are named <source>.json. A target that the system leaves out gets an empty folder."""
-    with folder_aside(folder) as aside:
+    with atomic_folder(folder) as aside:
         for target in targets:
             (aside / target).mkdir()
         for path in decoded:

@@ -13,7 +13,7 @@ import transformers
 
 from mtdifficulty import UserError
 from mtdifficulty.config.hub import HubSystem
-from mtdifficulty.downloads import checksum
+from mtdifficulty.files.checksums import checksum
 from mtdifficulty.languages import with_script
 from mtdifficulty.models.hub.language_codes import is_another_language, model_code, nearest_codes, prompt_name
 from mtdifficulty.models.hub.loading import load_tokenizer, loading

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from mtdifficulty import UserError
-from mtdifficulty.models.beam_search import Hypothesis
+from mtdifficulty.models.engine.beam_search import Hypothesis
 
 BATCH_TOKENS = {"cpu": 8_000, "cuda": 32_000}  # sentences times the widest beam times input length
 _OUT_OF_MEMORY = re.compile("out of memory|can't allocate memory|ALLOC_FAILED|bad_alloc", re.IGNORECASE)

@@ -18,11 +18,11 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers.modeling_outputs import BaseModelOutput
 
 from mtdifficulty import UserError
-from mtdifficulty.models.beam_search import Hypothesis
+from mtdifficulty.models.engine.beam_search import Hypothesis
+from mtdifficulty.models.engine.matmul import fixed_weights
 from mtdifficulty.models.hub.loading import load_weights
 from mtdifficulty.models.hub.pretrained import Pretrained
 from mtdifficulty.models.hub.search import Task
-from mtdifficulty.models.products import fixed_weights
 
 Continuation = tuple[float, int, int]  # the total log-probability, the row that it continues, and a subword
 

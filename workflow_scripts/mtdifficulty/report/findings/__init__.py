@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from mtdifficulty.config.finetuning import FinetunedSystem
 from mtdifficulty.report.findings import difficulty, finetuning, properties, sentences, similarity
 from mtdifficulty.report.results import Results
 from mtdifficulty.warnings import Finding
@@ -24,7 +25,7 @@ def findings(results: Results) -> list[Answer]:
         "finetuning": finetuning.findings(results),
         "properties": properties.findings(results),
     }
-    if len(results.study.systems_of("finetuned")) < len(results.study.systems):
+    if len(results.study.systems_of(FinetunedSystem)) < len(results.study.systems):
         by_finding |= {
             "difficulty": {"Do directions differ in difficulty?": difficulty.answer(results)},
             "similarity": {

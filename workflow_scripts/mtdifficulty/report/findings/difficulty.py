@@ -1,12 +1,10 @@
 """Do directions differ in difficulty? The first question of Ploeger et al."""
 
-from typing import get_args
-
 import numpy as np
 import pandas as pd
 
 from mtdifficulty import languages
-from mtdifficulty.config.measures import Metric
+from mtdifficulty.metrics import METRICS
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import (
     ONE_SEED,
@@ -58,7 +56,7 @@ def _gaps_within_targets(scores: pd.DataFrame) -> pd.Series:
 
 def _easy_end(results: Results) -> list[str]:
     metric = results.primary.metric
-    return [] if metric in get_args(Metric) else [about_easy_end(metric, results.easier(metric))]
+    return [] if metric in METRICS else [about_easy_end(metric, results.easier(metric))]
 
 
 def _easiest(results: Results) -> list[str]:
@@ -83,8 +81,7 @@ def _easiest(results: Results) -> list[str]:
             f"For {len(clear)} of {count(len(best), 'target')}, one source is the {easiest} beyond {noise}: "
             f"{pairs}."
         ]
-    trained = [*results.study.systems_of("scratch"), *results.study.systems_of("finetuned")]
-    if "seeds" not in noise and results.primary.system in trained:
+    if "seeds" not in noise and results.study.systems[results.primary.system].is_trained_here:
         said.append(ONE_SEED)
     return said
 

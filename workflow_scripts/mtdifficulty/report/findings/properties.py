@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from mtdifficulty.analysis.beams import LOG_PROBABILITY_GAIN, PROBABILITY_GAIN, SCORE, SCORE_GAIN
 from mtdifficulty.analysis.cluster_jackknife import LEAST_CLUSTERS
-from mtdifficulty.analysis.property_regression import leading_p
+from mtdifficulty.analysis.properties.beams import LOG_PROBABILITY_GAIN, PROBABILITY_GAIN, SCORE, SCORE_GAIN
+from mtdifficulty.analysis.properties.regression import leading_p
 from mtdifficulty.config.properties import SOURCE
 from mtdifficulty.report.property_wording import (
     analysed_systems,

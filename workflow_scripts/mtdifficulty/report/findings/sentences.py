@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from mtdifficulty.config.systems import ImportedScores
 from mtdifficulty.difficulty.corpora import STUDY_TEST_SET
 from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import (
@@ -17,7 +18,7 @@ from mtdifficulty.report.wording import (
 
 def why_no_sentences(results: Results) -> str | None:
     """Why the primary system has no scores for the study's test sentences, if it has none."""
-    if results.primary.system in results.study.systems_of("scores"):
+    if results.primary.system in results.study.systems_of(ImportedScores):
         return "imported scores have no sentences"
     if (results.of("intervals")["test_set"] != STUDY_TEST_SET).all():
         return f"{results.primary.system} is scored on corpora of its own, and not on the study's test set"

@@ -1,14 +1,14 @@
 """Which measures go with easier translation? The second question of Ploeger et al."""
 
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mtdifficulty.analysis.dependence import PAIR_JOINT
-from mtdifficulty.analysis.outcomes import EPOCHS
-from mtdifficulty.analysis.robustness import COPY_HELD_FIXED
-from mtdifficulty.analysis.verdicts import (
+from mtdifficulty import measures
+from mtdifficulty.analysis.similarity.dependence import PAIR_JOINT
+from mtdifficulty.analysis.similarity.robustness import COPY_HELD_FIXED
+from mtdifficulty.analysis.similarity.verdicts import (
     LEAST_FAMILIES,
     NOT_SHOWN,
     RELATED,
@@ -17,7 +17,7 @@ from mtdifficulty.analysis.verdicts import (
     TOO_FEW_FAMILIES,
     UNTESTABLE,
 )
-from mtdifficulty.config.measures import Measure
+from mtdifficulty.metrics import is_ranked
 from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import (
     digits_for,
@@ -79,10 +79,10 @@ def _among_these_languages(results: Results, related: pd.DataFrame, tested: int)
     rising = related["r_adjusted"] > 0
     ways = {"higher": ("better", "worse"), "lower": ("worse (higher)", "better (lower)")}
     up, down = ways.get(results.easier(metric) or "", ("higher", "lower"))
-    if metric == EPOCHS:
+    if is_ranked(metric):
         up, down = "more", "fewer"
     # A user's own measure may as well be a distance.
-    ours = related["measure"].isin(get_args(Measure))
+    ours = related["measure"].isin(measures.SELECTABLE)
     digits = max(digits_for(related["slope"]) - 1, 1)
 
     def size(row: Any) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mtdifficulty.analysis.effects import Floats, Mask
-from mtdifficulty.analysis.verdicts import RELATED
+from mtdifficulty.analysis.similarity.verdicts import RELATED
 from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, language_legend, look, panels
 from mtdifficulty.report.wording import number, title
 

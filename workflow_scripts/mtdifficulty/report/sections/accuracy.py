@@ -1,26 +1,21 @@
 """The score matrices, the copy baseline and the outputs' faults."""
 
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import pandas as pd
 
-from mtdifficulty.analysis.outcomes import (
-    DIAGNOSTICS,
-    DIRECTION,
-    EPOCHS,
-    RATES,
-    RUN,
-    over_seeds,
-)
-from mtdifficulty.config.measures import Metric
+from mtdifficulty.analysis.outcomes import DIRECTION, RUN, over_seeds
 from mtdifficulty.config.study import COPY
+from mtdifficulty.config.systems import ImportedScores
+from mtdifficulty.metrics import DIAGNOSTICS, METRICS, with_role
 from mtdifficulty.report.blocks import Block, Cell, Folded, Heading, Row, Section, Table
 from mtdifficulty.report.cells import by_direction, figure, with_interval
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import about_easy_end, digits_for, file_name, label, percent, title
 
-EFFORT_METRICS = (EPOCHS, "delta_loss", "delta_valid_loss", "xmi")
+_SHOWN_ELSEWHERE = (*DIAGNOSTICS, *with_role("effort"))
+_RATES = with_role("failure_rate")
 
 
 def section(results: Results) -> Section:
@@ -40,7 +35,7 @@ def section(results: Results) -> Section:
                 "part that similarity is asked to explain."
             )
     for metric in others:
-        if metric not in (*DIAGNOSTICS, *EFFORT_METRICS):
+        if metric not in _SHOWN_ELSEWHERE:
             blocks.append(Folded(title(metric), [score_matrix(results, metric)]))
     if results["intervals"][RUN].nunique().max() > 1:
         blocks += [Heading("Systems and the copy baseline"), _systems(results), *_copying(results)]
@@ -69,7 +64,7 @@ def score_matrix(results: Results, metric: str, counterpart: str = "", about: st
         return replace(plain, bold=end == best, underlined=end == worst, shade=row.ease * shaded)
 
     caption = [about or f"{title(metric)} by source and target."]
-    if shaded and not about and metric not in get_args(Metric):
+    if shaded and not about and metric not in METRICS:
         caption.append(about_easy_end(metric, results.easier(metric)))
     if rows["over"].notna().any():
         caption.append(
@@ -93,9 +88,7 @@ def score_matrix(results: Results, metric: str, counterpart: str = "", about: st
 
 def _systems(results: Results) -> Table:
     scores = results["intervals"]
-    scores = scores[
-        ~scores["metric"].isin([*DIAGNOSTICS, *EFFORT_METRICS]) | (scores["metric"] == results.primary.metric)
-    ]
+    scores = scores[~scores["metric"].isin(_SHOWN_ELSEWHERE) | (scores["metric"] == results.primary.metric)]
     digits = scores.groupby("metric")["value"].agg(digits_for)
     digits = digits[list(dict.fromkeys([*(m for m in results.metrics if m in digits), *digits.index]))]
     rows: list[Row] = []
@@ -112,7 +105,7 @@ def _systems(results: Results) -> Table:
     caption = "Mean scores over directions and seeds."
     if scores.groupby("system")["target"].nunique().nunique() > 1:
         caption += " Means over different directions do not compare."
-    if results.study.systems_of("scores") and results.study.corpus:
+    if results.study.systems_of(ImportedScores) and results.study.corpus:
         caption += " Imported scores may be from another test set."
     return Table("systems", caption, header, rows)
 
@@ -144,7 +137,7 @@ def _copying(results: Results) -> list[Block]:
 def _faults(results: Results) -> list[Block]:
     """The summary has every system and beam: a few runaway outputs at one beam can make a whole gain."""
     scores = results["scores"].dropna(subset="value")
-    rates = over_seeds(scores[scores["metric"].isin(RATES) & (scores["system"] != COPY)])
+    rates = over_seeds(scores[scores["metric"].isin(_RATES) & (scores["system"] != COPY)])
     if rates.empty:
         return []
     rows: list[Row] = []
@@ -166,7 +159,7 @@ def _faults(results: Results) -> list[Block]:
             f"{title(metric)}, in percent of the test sentences.",
             *by_direction(results, results.of("intervals", metric), lambda r: figure(100 * r.value, 1)),
         )
-        for metric in RATES
+        for metric in _RATES
         if metric in results.metrics
     ]
     caption = (

@@ -5,8 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from mtdifficulty.analysis.beams import PROBABILITY_GAIN, SCORE, by_beam
-from mtdifficulty.analysis.outcomes import DIRECTION, LOG_PROBABILITY, PROBABILITY
+from mtdifficulty.analysis.outcomes import DIRECTION
+from mtdifficulty.analysis.properties.beams import (
+    LOG_PROBABILITY,
+    PROBABILITY,
+    PROBABILITY_GAIN,
+    SCORE,
+    by_beam,
+)
 from mtdifficulty.config.properties import COVERED
 from mtdifficulty.report.blocks import Block, Folded, Gap, Heading, Plot, Row, Section, Table
 from mtdifficulty.report.cells import MISSING, by_direction, figure

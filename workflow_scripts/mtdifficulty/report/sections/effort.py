@@ -6,7 +6,8 @@ from functools import partial
 import pandas as pd
 
 from mtdifficulty import languages
-from mtdifficulty.analysis.outcomes import DIRECTION, EPOCHS
+from mtdifficulty.analysis.outcomes import DIRECTION
+from mtdifficulty.config.systems import ScratchSystem
 from mtdifficulty.report.blocks import Block, Folded, Gap, Heading, Plot, Section
 from mtdifficulty.report.plots import training
 from mtdifficulty.report.results import Results
@@ -18,7 +19,7 @@ _MOST_PANELS = 24
 
 def section(results: Results) -> Section:
     blocks = [*_curves(results), *_epochs_to_bleu(results), *_loss_slopes(results), *_xmi(results)]
-    if not blocks and results.primary.system not in results.study.systems_of("scratch"):
+    if not blocks and results.primary.system not in results.study.systems_of(ScratchSystem):
         blocks = [Gap("This system was not trained here, so it has no curves, loss slopes or XMI.")]
     return Section("Training effort and information", blocks)
 
@@ -96,7 +97,7 @@ def _matrix(results: Results, metric: str, about: str, counterpart: str = "") ->
 
 def _trained_here(results: Results, own: str, imported: str) -> str:
     """The study's thresholds say nothing about how imported values were found."""
-    return own if results.primary.system in results.study.systems_of("scratch") else imported
+    return own if results.primary.system in results.study.systems_of(ScratchSystem) else imported
 
 
 def _epochs_to_bleu(results: Results) -> list[Block]:
@@ -105,7 +106,7 @@ def _epochs_to_bleu(results: Results) -> list[Block]:
         f"The first epoch with a validation BLEU of {threshold} or more; with several seeds, their median. "
         "Fewer is easier, within a target only. “Never” ranks worst in every analysis."
     )
-    table = _matrix(results, EPOCHS, about, "Table 3")
+    table = _matrix(results, "epochs_to_bleu", about, "Table 3")
     return [Heading("Epochs to a BLEU threshold"), *table] if table else []
 
 

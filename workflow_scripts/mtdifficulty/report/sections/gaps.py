@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from mtdifficulty.analysis.outcomes import DIAGNOSTICS, DIRECTION
-from mtdifficulty.config.finetuning import FinetunedSystem
-from mtdifficulty.config.hub import HubSystem
+from mtdifficulty.analysis.outcomes import DIRECTION
 from mtdifficulty.config.study import COPY
+from mtdifficulty.metrics import DIAGNOSTICS
 from mtdifficulty.report.blocks import Block, Gap, Section
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import count, label, language_name, listed, title
@@ -27,12 +26,7 @@ def _directions(rows: pd.DataFrame) -> str:
 
 def _scores(results: Results) -> Iterator[str]:
     scores = results["scores"].loc[lambda t: (t["system"] != COPY) | ~t["metric"].isin(DIAGNOSTICS)]
-    study, primary = results.study, results.study.systems.get(results.primary.system)
-    expected = study.directions
-    if isinstance(primary, HubSystem | FinetunedSystem):
-        expected = (
-            primary.directions(study) if isinstance(primary, HubSystem) else primary.directions_in(study)
-        )
+    expected = results.study.systems[results.primary.system].directions_in(results.study)
     absent = set(expected) - set(results.of("scores")[DIRECTION].itertuples(index=False, name=None))
     if absent:
         which = listed((f"{source} to {target}" for source, target in sorted(absent)), most=6)

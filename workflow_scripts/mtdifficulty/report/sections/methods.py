@@ -3,14 +3,16 @@
 import platform
 import re
 from importlib import metadata
+from typing import assert_never
 
 import yaml
 
 from mtdifficulty.config.finetuning import FinetunedSystem
 from mtdifficulty.config.hub import HubSystem
-from mtdifficulty.config.properties import RELEASED, URIEL_KINDS
+from mtdifficulty.config.properties import RELEASED
 from mtdifficulty.config.study import COPY
-from mtdifficulty.config.systems import ScratchSystem
+from mtdifficulty.config.systems import ImportedScores, ImportedTranslations, ScratchSystem
+from mtdifficulty.measures import based_on
 from mtdifficulty.report.blocks import Block, Folded, Heading, Listing, Section, Table
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import count, language_name, listed, title
@@ -23,9 +25,8 @@ _TRAINING_SETTINGS = {"subwords", "model", "training", "seeds"}
 
 def section(results: Results) -> Section:
     study = results.study
-    unused = {"cache", "report"} | (
-        set() if study.systems_of("scratch") or study.systems_of("finetuned") else _TRAINING_SETTINGS
-    )
+    trains = any(system.is_trained_here for system in study.systems.values())
+    unused = {"cache", "report"} | (set() if trains else _TRAINING_SETTINGS)
     settings = yaml.safe_dump(
         study.model_dump(mode="json", exclude=unused),
         sort_keys=False,
@@ -39,7 +40,7 @@ def section(results: Results) -> Section:
     return Section(
         "Methods",
         [
-            *_system(results),
+            _system(results),
             _statistics(results),
             *_signatures(results),
             Heading("Data and credits"),
@@ -58,21 +59,30 @@ def _without_passwords(text: str) -> str:
     return re.sub(r"(?<=://)(?:[^/\s]*@)?([^?\s]*)(?:\?[^\s,}']*)?", r"\1", text)
 
 
-def _system(results: Results) -> list[Block]:
+def _system(results: Results) -> str:
+    name, beam = results.primary.system, results.primary.beam
+    match system := results.study.systems[name]:
+        case ScratchSystem():
+            return _trained_from_scratch(results, system)
+        case HubSystem():
+            revision = f" at revision {system.revision}" if system.revision else ""
+            return (
+                f"The primary system, {name}, is the pretrained model {system.model}{revision}, decoded in "
+                f"{system.precision} with beam {beam}."
+            )
+        case FinetunedSystem():
+            return (
+                f"The primary system, {name}, is {system.pretrained}, fine-tuned for each direction and seed "
+                f"and decoded with beam {beam}."
+            )
+        case ImportedTranslations() | ImportedScores():
+            return f"The primary system, {name}, was imported and not trained here."
+        case _:
+            assert_never(system)
+
+
+def _trained_from_scratch(results: Results, system: ScratchSystem) -> str:
     study, name = results.study, results.primary.system
-    if isinstance(system := study.systems.get(name), HubSystem):
-        revision = f" at revision {system.revision}" * bool(system.revision)
-        return [
-            f"The primary system, {name}, is the pretrained model {system.model}{revision}, decoded in "
-            f"{system.precision} with beam {results.primary.beam}."
-        ]
-    if isinstance(system, FinetunedSystem):
-        return [
-            f"The primary system, {name}, is {system.pretrained}, fine-tuned for each direction and seed and "
-            f"decoded with beam {results.primary.beam}."
-        ]
-    if not isinstance(system, ScratchSystem):
-        return [f"The primary system, {name}, was imported and not trained here."]
     model, training = study.recipe(name).model, study.recipe(name).training
     models, epochs = (results.where(table, system=name) for table in ("training", "epochs"))
     sizes = results["subwords"]["size"]
@@ -100,7 +110,7 @@ def _system(results: Results) -> list[Block]:
             f" The models have up to {int(models['parameters'].max()):,} parameters, and ran for {spans} "
             f"epochs on {hardware}."
         )
-    return [said]
+    return said
 
 
 def _statistics(results: Results) -> str:
@@ -156,7 +166,7 @@ def _credits(results: Results) -> list[Block]:
         "The design follows Ploeger, Bjerva, Tiedemann and Östling (2025), “A Cross-Lingual Perspective on "
         "Neural Machine Translation Difficulty”. Published figures in this report are theirs."
     ]
-    if results.study.systems_of("finetuned"):
+    if results.study.systems_of(FinetunedSystem):
         credits.append(
             "The comparison of fine-tuning with training from scratch follows Kim and Komachi (2021), “Can "
             "Monolingual Pre-trained Encoder-Decoder Improve NMT for Distant Language Pairs?”"
@@ -174,7 +184,7 @@ def _credits(results: Results) -> list[Block]:
         parts = [source.get("credit"), f"Source: {_without_passwords(str(source['source']))}"]
         parts.append(source.get("sha256") and f"SHA-256: {source['sha256']}")
         credits.append("Corpus. " + " ".join(f"{part.rstrip('.')}." for part in parts if part))
-    if properties or set(URIEL_KINDS) & set(results.measures):
+    if properties or set(based_on("uriel")) & set(results.measures):
         fill = " Languages with no data get lang2vec's all-ones vector." * results.study.predictors.uriel_fill
         credits.append(f"URIEL and lang2vec: Littell et al. (2017), CC BY-SA 4.0.{fill}")
     if "grambank" in results.measures:

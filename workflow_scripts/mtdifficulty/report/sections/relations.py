@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mtdifficulty.analysis.correlations import outcome_of, predictor_for
 from mtdifficulty.analysis.effects import Floats, as_matrix, directions_of, known_pairs, matrices
-from mtdifficulty.analysis.outcomes import EPOCHS, RUN
-from mtdifficulty.analysis.robustness import comparable
-from mtdifficulty.analysis.verdicts import RELATED
+from mtdifficulty.analysis.outcomes import RUN
+from mtdifficulty.analysis.similarity.correlations import outcome_of, predictor_for
+from mtdifficulty.analysis.similarity.robustness import comparable
+from mtdifficulty.analysis.similarity.verdicts import RELATED
+from mtdifficulty.metrics import is_ranked
 from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Row, Section, Table
 from mtdifficulty.report.cells import (
     about_sign,
@@ -89,7 +90,7 @@ def _leading_table(results: Results, rows: pd.DataFrame) -> Table:
             verdict(row.across_families),
         ]
 
-    kind, unit = ("Rank", "ranks") if metric == EPOCHS else ("Pearson", "points")
+    kind, unit = ("Rank", "ranks") if is_ranked(metric) else ("Pearson", "points")
     caption = (
         f"{kind} correlations of similarity with {label(metric)} over n directions, with the languages' "
         f"levels removed, and the p of a permutation test. The slope is in {unit} per standard deviation of "
@@ -145,10 +146,10 @@ def _adjusted_scatter(results: Results) -> list[Block]:
     languages, metric = results.study.languages, results.primary.metric
     if not (drawn := _drawn(results, metric, "r_adjusted")):
         return []
-    outcome = outcome_of(as_matrix(results.of("intervals"), languages), metric == EPOCHS)
+    outcome = outcome_of(as_matrix(results.of("intervals"), languages), is_ranked(metric))
     clouds, outliers = {}, dict[str, None]()
     for row, measure in drawn:
-        predictor = predictor_for(outcome, measure, metric == EPOCHS)
+        predictor = predictor_for(outcome, measure, is_ranked(metric))
         own = outcome.given(predictor)
         fitted = own.partials(predictor)[0]
         outliers |= dict.fromkeys(pair_title(languages[i] for i in pair) for pair in own.outliers)
@@ -169,7 +170,7 @@ def _adjusted_scatter(results: Results) -> list[Block]:
     )
     if outliers:
         caption += f" Rings mark outlying pairs: {listed(outliers, most=4)}."
-    rank = ", ranked" if metric == EPOCHS else ""
+    rank = ", ranked" if is_ranked(metric) else ""
     labels = f"Similarity{rank}, in standard deviations", f"{title(metric)}{rank},\nabove the expected"
     draw = partial(relations.scatter, clouds, *labels, languages)
     return [Plot(f"scatter_{file_name(metric)}_adjusted", caption, draw)]
@@ -190,7 +191,7 @@ def _pooled_scatter(results: Results, metric: str, counterpart: str) -> list[Blo
         f"{title(metric)} against similarity, pooled over directions. The line mixes similarity with each "
         "language's own difficulty, so it has no band and supports no verdict."
     )
-    rank = ", ranked" if metric == EPOCHS else ""
+    rank = ", ranked" if is_ranked(metric) else ""
     draw = partial(relations.scatter, clouds, f"Similarity{rank}", title(metric) + rank, languages)
     return [Plot(f"scatter_{file_name(metric)}_pooled", caption, draw, counterpart)]
 
@@ -201,7 +202,7 @@ def _exploratory(results: Results) -> list[Block]:
     own = own.sort_values("metric", key=lambda names: names.map(results.metrics.index))
     blocks: list[Block] = []
     if own["metric"].nunique() > 1:
-        sign = " Epochs to BLEU is ranked." * (EPOCHS in results.metrics)
+        sign = "".join(f" {title(metric)} is ranked." for metric in results.metrics if is_ranked(metric))
         sign += about_sign(results, own["metric"].unique())
         adjusted = measure_grid(results, own, "column", correlation_cell)
         pooled = measure_grid(results, own, "column", lambda r: correlation_cell(r, "r", "p"))

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from mtdifficulty.analysis.outcomes import EPOCHS
-from mtdifficulty.analysis.robustness import COPY_HELD_FIXED
+from mtdifficulty.analysis.similarity.robustness import COPY_HELD_FIXED
 from mtdifficulty.config.study import COPY
+from mtdifficulty.metrics import is_ranked
 from mtdifficulty.report.blocks import Block, Folded, Gap, Heading, Row, Section, Table
 from mtdifficulty.report.cells import about_sign, correlation_cell, figure, measure_grid, noted, p_cell
 from mtdifficulty.report.results import Results
@@ -39,7 +39,7 @@ def _within_target(results: Results) -> list[Block]:
         rows = results.where("within_target", metric=metric)
         if rows["r"].isna().all():
             return []
-        kind = "Rank correlation" if metric == EPOCHS else "Correlation"
+        kind = "Rank correlation" if is_ranked(metric) else "Correlation"
         caption = (
             f"{kind} with {label(metric)} over the sources of each target. Each rests on at most "
             f"{rows['n'].max()} points, and does not separate similarity from a source's own difficulty."
@@ -54,7 +54,7 @@ def _within_target(results: Results) -> list[Block]:
         ]
 
     blocks = table(results.primary.metric) or [Gap("This needs a target with three sources that differ.")]
-    if results.primary.metric != EPOCHS and (epochs := table(EPOCHS)):
+    if results.primary.metric != "epochs_to_bleu" and (epochs := table("epochs_to_bleu")):
         blocks.append(Folded("Epochs to BLEU within each target", epochs))
     return blocks
 
@@ -106,7 +106,7 @@ def _regression(results: Results) -> list[Block]:
     if fitted.empty:
         return gaps or [Gap("analysis.regression names no predictor.")]
     metric, digits = results.primary.metric, digits_for(results.of("intervals")["value"]) + 1
-    unit = f"the rank of {label(metric)}" if metric == EPOCHS else label(metric)
+    unit = f"the rank of {label(metric)}" if is_ranked(metric) else label(metric)
 
     def line(row: Any) -> Row:
         estimates = [

@@ -1,0 +1,1 @@
+"""Do properties of the target language explain the scores? (Hirak et al.)"""

@@ -1,0 +1,1 @@
+"""Does similarity between languages explain the scores? (Ploeger et al.)"""

@@ -1,0 +1,65 @@
+"""The languages and pairs without which a verdict would differ, found by testing again without each."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from mtdifficulty.analysis.effects import (
+    Mask,
+    Pair,
+    directions_of,
+    heaviest_pair,
+    involved,
+    without_languages,
+)
+from mtdifficulty.analysis.similarity.leading_test import Relation
+from mtdifficulty.analysis.similarity.verdicts import RELATED, among_languages, holm_levels
+
+# From the directions to keep, to each measure's relation on them, or None where it has no test.
+Retest = Callable[[Mask], Sequence[Relation | None]]
+
+PAIR_JOINT = "+"  # a hyphen may be part of a code
+_FEW_DIRECTIONS = 250  # up to here, every language is tried
+_NEAR = 1.3  # beyond, those without which some slope comes within this factor of its critical value
+
+
+def pair_name(pair: Pair, languages: Sequence[str]) -> str:
+    return PAIR_JOINT.join(languages[index] for index in pair)
+
+
+def dependence(
+    relations: Sequence[Relation], scored: Mask, languages: Sequence[str], retest: Retest, alpha: float
+) -> list[str]:
+    """For each relation, the names with spaces between. The pairs tried are each measure's likeliest."""
+    before, levels = _related(relations, alpha), holm_levels(relations, alpha)
+    candidates = {
+        pair_name(pair, languages): scored & ~directions_of(scored, [pair])
+        for relation, related in zip(relations, before, strict=True)
+        for pair in ([_most_supporting(relation)] if related else relation.outliers[:1])
+    } | {languages[index]: without_languages(scored, index) for index in involved(scored)}
+    found: list[list[str]] = [[] for _ in relations]
+    for name, kept in candidates.items():
+        judged = zip(relations, levels, before, strict=True)
+        if scored.sum() <= _FEW_DIRECTIONS or any(_may_change(kept, alpha, *one) for one in judged):
+            for names, old, new in zip(found, before, _related(retest(kept), alpha), strict=True):
+                if old != new:
+                    names.append(name)
+    return [" ".join(names) for names in found]
+
+
+def _related(relations: Sequence[Relation | None], alpha: float) -> list[bool]:
+    rows = iter(among_languages([relation for relation in relations if relation], alpha))
+    return [relation is not None and next(rows)["verdict"] == RELATED for relation in relations]
+
+
+def _most_supporting(relation: Relation) -> Pair:
+    fitted = (relation.without or relation.whole).partial
+    return heaviest_pair(fitted.pairs, fitted.x * fitted.y * np.sign(fitted.line.xy))
+
+
+def _may_change(kept: Mask, alpha: float, relation: Relation, level: float, related: bool) -> bool:
+    """A quick guess, which keeps the whole study's surface and critical value."""
+    bounds = np.array([fit.bounds(own, fit.partial.on(kept)) for fit, own in relation.demands(level, alpha)])
+    # The slope over its margin, so that the test passes above 1.
+    strength = np.min(np.abs(bounds.sum(axis=1)) / np.maximum(np.ptp(bounds, axis=1), np.finfo(float).eps))
+    return bool(not strength > _NEAR if related else strength > 1 / _NEAR)

@@ -1,0 +1,44 @@
+"""Pairs of languages whose scores lie far from all others', such as two varieties of one language."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import fdtrc
+
+from mtdifficulty.analysis.effects import Floats, Mask, Pair, directions_of, heaviest_pair, remove, span
+from mtdifficulty.analysis.similarity.partial import refit
+from mtdifficulty.analysis.similarity.surface import Surface
+
+_LEVEL = 0.05  # after Bonferroni's correction for the number of pairs
+_MOST_SHARE, _MOST_RANGE = 0.05, (3, 20)  # of a study's pairs; more would be its pattern and no exceptions
+
+
+def outlying_pairs(surface: Surface) -> list[Pair]:
+    """The pair with the largest residuals if it is an outlier, then the same without it, and so on."""
+    pairs, found = surface.pairs, list[Pair]()
+    _, y, basis = surface.on(pairs)
+    while len(found) < np.clip(int(_MOST_SHARE * _pair_count(pairs)), *_MOST_RANGE):
+        pair = heaviest_pair(pairs, remove(basis, y) ** 2 / np.maximum(1 - np.sum(basis**2, axis=1), 1e-6))
+        if not are_outliers([pair], pairs, y, basis):
+            break
+        found.append(pair)
+        dropped = directions_of(pairs, [pair])
+        y, basis, pairs = y[~dropped[pairs]], span(basis[~dropped[pairs]]), pairs & ~dropped
+    return found
+
+
+def are_outliers(suspects: Sequence[Pair], pairs: Mask, y: Floats, basis: Floats) -> bool:
+    """The F test of leaving their directions out of the fit of `y` by `basis`."""
+    y, dropped = remove(basis, y), directions_of(pairs, suspects)[pairs]
+    if not y.any() or not dropped.any():
+        return False
+    sums, freedom = refit(basis, y[:, None], dropped)
+    if freedom < 2:
+        return False
+    left, gone = sums.item(), dropped.sum()
+    p = fdtrc(gone, freedom, (y @ y / left - 1) * freedom / gone) if left else 0
+    return bool(p * _pair_count(pairs) <= _LEVEL)
+
+
+def _pair_count(pairs: Mask) -> int:
+    return int(np.triu(pairs | pairs.T).sum())

@@ -1,0 +1,95 @@
+"""The regression of the scores' pair part on predictors, also without some of the directions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mtdifficulty.analysis.effects import Floats, Mask, pair_part, remove, span
+from mtdifficulty.analysis.similarity.level_curve import deviance
+from mtdifficulty.analysis.similarity.surface import Surface
+
+_RIDGE = 1e-10  # lets a matrix be inverted although the directions of some level are all gone
+
+
+@dataclass(frozen=True)
+class Line:
+    """A least-squares line through the origin, from the sums of squares and products of two residuals."""
+
+    xx: float
+    xy: float
+    yy: float
+    freedom: int  # of the error
+
+    @property
+    def exists(self) -> bool:
+        return self.xx > 0 and self.yy > 0 and self.freedom > 0
+
+    @property
+    def slope(self) -> float:
+        return self.xy / self.xx if self.xx > 0 else np.nan
+
+    @property
+    def r(self) -> float:
+        return float(np.clip(self.xy / np.sqrt(self.xx * self.yy), -1, 1)) if self.exists else np.nan
+
+    @property
+    def error(self) -> float:
+        """The slope's standard error, if the directions were independent."""
+        return float(np.sqrt((1 - self.r**2) * self.yy / self.xx / self.freedom)) if self.exists else np.nan
+
+
+@dataclass(frozen=True)
+class Partial:
+    """Score and predictor on some directions, after the surface and any other predictors are removed."""
+
+    pairs: Mask
+    predictor: Floats  # source × target: the part that is its own, and that a test permutes
+    x: Floats
+    y: Floats  # in metric points at the mean noise
+    noise: Floats
+    basis: Floats
+
+    @cached_property
+    def line(self) -> Line:
+        freedom = len(self.x) - self.basis.shape[1] - 1
+        return Line(float(self.x @ self.x), float(self.x @ self.y), float(self.y @ self.y), freedom)
+
+    @property
+    def deviance(self) -> float:
+        """Of the fit with the predictor in it."""
+        return deviance((self.y - np.nan_to_num(self.line.slope) * self.x) * self.noise, self.noise)
+
+    def on(self, kept: Mask) -> Line:
+        """The line that fewer directions give, with the basis fitted again to those alone."""
+        sums, freedom = refit(self.basis, np.column_stack([self.x, self.y]), ~kept[self.pairs])
+        return Line(sums[0, 0], sums[0, 1], sums[1, 1], freedom - 1)
+
+
+def refit(basis: Floats, residuals: Floats, dropped: Mask) -> tuple[Floats, int]:
+    """The sums of products of the columns of `residuals` without some rows, and their degrees of freedom."""
+    rows, gone = basis[dropped], residuals[dropped]
+    inverse = np.linalg.inv((1 + _RIDGE) * np.eye(basis.shape[1]) - rows.T @ rows)
+    whole, shift = residuals.T @ residuals, rows.T @ gone
+    sums = whole - gone.T @ gone - shift.T @ inverse @ shift
+    left = sums.diagonal() > 1e-7 * whole.diagonal()
+    rank = basis.shape[1] - round(_RIDGE * inverse.trace())
+    return sums * np.outer(left, left), int((~dropped).sum()) - rank
+
+
+def partial(surface: Surface, pairs: Mask, predictor: Floats, others: Sequence[Floats] = ()) -> Partial:
+    """With other predictors, this is double semi-partialling (Dekker et al., 2007).
+
+    Their share is taken out of the predictor in every direction, scored or not, since a permutation of a
+    sparse design reaches the unscored ones.
+    """
+    noise, y, basis = surface.on(pairs)
+    own = pair_part(predictor)
+    if others:
+        parts = np.array([pair_part(other) for other in others])
+        columns = np.column_stack([remove(basis, part[pairs]) for part in parts])
+        rest = own - np.tensordot(np.linalg.lstsq(columns, own[pairs])[0], parts, 1)
+        basis = np.column_stack([basis, span(columns)])
+        own = rest if remove(basis, own[pairs]).any() else rest * 0
+    return Partial(pairs, own, remove(basis, own[pairs]), remove(basis, y), noise, basis)

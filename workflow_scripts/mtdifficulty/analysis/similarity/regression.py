@@ -1,0 +1,139 @@
+"""Several predictors at once, and how well they predict a language that the fit has not seen."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mtdifficulty.analysis.effects import (
+    Floats,
+    Mask,
+    as_matrix,
+    fit_effects,
+    involved,
+    known_pairs,
+    languages_in,
+    matrices,
+    without_languages,
+)
+from mtdifficulty.analysis.similarity.correlations import naive_p, outcome_of, why_untestable
+from mtdifficulty.analysis.similarity.fitted_scores import Outcome
+from mtdifficulty.analysis.similarity.leading_test import relations
+from mtdifficulty.analysis.similarity.partial import Partial, partial
+from mtdifficulty.config.analysis import Analysis
+from mtdifficulty.metrics import is_ranked
+
+COLUMNS = [
+    *("measure", "metric", "n", "coefficient", "p_permutation", "smallest_p", "lowest", "highest"),
+    *("se_naive", "p_naive", "vif", "partial_r2", "note"),
+]
+HELD_OUT_COLUMNS = ["left_out", "n", "rmse", "rmse_baseline", "rmse_centred", "rmse_centred_baseline"]
+
+
+def regress(
+    values: pd.DataFrame, similarity: pd.DataFrame, settings: Analysis
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """regression.csv and held_out.csv, for one metric's values.
+
+    It is the leading test's model with several predictors, each in standard deviations.
+    """
+    languages, metric = languages_in(values), values["metric"].iloc[0]
+    outcome = outcome_of(as_matrix(values, languages), is_ranked(metric))
+    wanted = list(dict.fromkeys(name.lower() for name in settings.regression))
+    predictors, left_out = _usable(wanted, matrices(similarity, "measure", languages), outcome)
+    rows: dict[str, dict[str, Any]] = {name: {"note": f"left out: {why}"} for name, why in left_out.items()}
+    predicted = []
+    if predictors:
+        pairs = known_pairs(outcome.scores, *predictors.values())
+        scaled = [(x - x[pairs].mean()) / x[pairs].std(ddof=1) for x in predictors.values()]
+        outcome = outcome.given(scaled[0], scaled[1:])
+        alone = [partial(outcome.surfaces[0], pairs, x) for x in scaled]
+        slopes = []  # [predictor, language left out]
+        for index, name in enumerate(predictors):
+            others = [*scaled[:index], *scaled[index + 1 :]]
+            own = partial(outcome.surfaces[0], pairs, scaled[index], others)
+            slopes.append(pd.Series({i: own.on(without_languages(pairs, i)).slope for i in involved(pairs)}))
+            rows[name] = _coefficient(own, alone[index]) | {
+                "lowest": slopes[-1].min(),
+                "highest": slopes[-1].max(),
+            }
+            if relation := relations(scaled[index], [outcome], settings, others)[0]:
+                rows[name] |= {"p_permutation": relation.p, "smallest_p": relation.whole.test.smallest_p}
+            else:
+                rows[name]["note"] = "the other predictors leave nothing to explain"
+        for language in involved(pairs):
+            coefficients = np.array([without[language] for without in slopes])
+            if errors := held_out_errors(scaled, alone, coefficients, outcome.scores, language):
+                predicted.append({"left_out": languages[language]} | errors)
+    table = pd.DataFrame(
+        [rows[name] | {"measure": name, "metric": metric} for name in wanted], columns=COLUMNS
+    )
+    return table.astype({"n": "Int64"}), pd.DataFrame(predicted, columns=HELD_OUT_COLUMNS)
+
+
+def _usable(
+    wanted: list[str], available: dict[str, Floats], outcome: Outcome
+) -> tuple[dict[str, Floats], dict[str, str]]:
+    """The predictors that can stand together, taken in order; and why each other cannot."""
+    kept: dict[str, Floats] = {}
+    left_out = {}
+    for name in wanted:
+        if name not in available:
+            left_out[name] = "the study has no such measure"
+            continue
+        pairs = known_pairs(outcome.scores, available[name], *kept.values())
+        if not pairs.any() or not partial(outcome.surfaces[0], pairs, available[name]).line.exists:
+            left_out[name] = why_untestable(pairs, available[name][pairs], outcome.scores[pairs])
+            continue
+        together = kept | {name: available[name]}
+        lines = [
+            partial(
+                outcome.surfaces[0], pairs, x, [other for other in together.values() if other is not x]
+            ).line
+            for x in together.values()
+        ]
+        if all(line.xx and line.freedom > 0 for line in lines):
+            kept = together
+        else:
+            left_out[name] = "these directions cannot tell it from the predictors before it"
+    return kept, left_out
+
+
+def _coefficient(own: Partial, alone: Partial) -> dict[str, Any]:
+    """`own` has the other predictors held fixed, and `alone` has not."""
+    line = own.line
+    return {
+        "n": len(own.x),
+        "coefficient": line.slope,
+        "se_naive": line.error,
+        "p_naive": naive_p(line.r, line.freedom + 2),
+        "vif": alone.line.xx / line.xx,
+        "partial_r2": 1 - (line.yy - line.slope * line.xy) / alone.line.yy,
+    }
+
+
+def held_out_errors(
+    predictors: list[Floats], alone: list[Partial], coefficients: Floats, scores: Floats, language: int
+) -> dict[str, float]:
+    """Errors on one language's directions, with and without the `coefficients` that all others give.
+
+    The unseen language counts as an average source and target. Centred errors give it its own levels on the
+    surface, which shows whether the predictors find its easier and harder partners.
+    """
+    pairs, noise = alone[0].pairs, alone[0].noise
+    train = without_languages(pairs, language)
+    is_it = np.arange(len(pairs)) == language
+    test: Mask = pairs & ~train & np.outer(train.any(axis=1) | is_it, train.any(axis=0) | is_it)
+    if not test.any() or np.isnan(coefficients).any():
+        return {}
+    errors: dict[str, float] = {"n": int(test.sum())}
+    for suffix, weights in ("", coefficients), ("_baseline", coefficients * 0):
+        rest = scores - np.tensordot(weights, predictors, 1)
+        as_source, as_target = fit_effects(rest, train)
+        as_source[language] = as_source[train.any(axis=1)].mean()
+        as_target[language] = as_target[train.any(axis=0)].mean()
+        missed = (rest - as_source[:, None] - as_target)[test]
+        centred = (noise * (alone[0].y - weights @ [one.x for one in alone]))[test[pairs]]
+        errors[f"rmse{suffix}"] = np.sqrt(np.mean(missed**2))
+        errors[f"rmse_centred{suffix}"] = np.sqrt(np.mean(centred**2))
+    return errors

@@ -1,0 +1,1 @@
+"""Fine-tuning a pretrained BART (Kim and Komachi), and comparing its layers by CKA."""

@@ -1,0 +1,1 @@
+"""The built-in engine: the Transformer, its training and its beam search."""

@@ -1,0 +1,1 @@
+"""The fairseq engine, which runs in an environment of its own."""

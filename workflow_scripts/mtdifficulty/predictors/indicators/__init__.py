@@ -1,0 +1,1 @@
+"""Translatability indicators in source sentences, and the taggers that they need."""

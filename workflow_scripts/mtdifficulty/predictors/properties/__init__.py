@@ -1,0 +1,1 @@
+"""Properties of target languages (Hirak et al.)."""

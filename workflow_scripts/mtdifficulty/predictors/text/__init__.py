@@ -1,0 +1,1 @@
+"""Similarity that is measured on the study's own text."""

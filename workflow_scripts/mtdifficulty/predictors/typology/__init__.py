@@ -1,0 +1,1 @@
+"""Similarity from typological databases: URIEL, Grambank and Glottolog."""
