@@ -2,6 +2,12 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
+from mtdifficulty.workflow.session import Session
+
+session = Session(workflow, config)
+plan, machine = session.plan, session.resources
+study, paths = plan.study, plan.paths
+
 
 include: "rules/common.smk"
 include: "rules/downloads.smk"
@@ -14,9 +20,20 @@ include: "rules/difficulty.smk"
 include: "rules/predictors.smk"
 include: "rules/analysis.smk"
 include: "rules/properties.smk"
-include: "rules/warnings.smk"
 include: "rules/report.smk"
 include: "rules/estimate.smk"
+
+
+onstart:
+    session.start()
+
+
+onsuccess:
+    session.succeed()
+
+
+onerror:
+    session.fail()
 
 
 localrules:
@@ -32,37 +49,34 @@ localrules:
 rule all:
     default_target: True
     input:
-        REPORT_FILES,
+        rules.write_report.output,
 
 
 rule downloads:
     input:
-        DOWNLOADED_FILES,
+        list(plan.downloads),
 
 
 rule corpus:
     input:
-        CORPUS_FILES,
-        PAIR_CORPORA,
+        plan.corpus_files,
 
 
 rule models:
     input:
-        MODEL_FILES,
+        plan.model_files,
 
 
 rule scores:
     input:
-        SCORE_FILES,
+        plan.scoring.files,
 
 
 rule predictors:
     input:
-        PREDICTOR_FILES,
+        plan.predictor_files,
 
 
 rule analysis:
     input:
-        ANALYSIS_FILES,
-        REPORT_TABLES,
-        f"{TABLES}/warnings.csv",
+        plan.analysis_files,

@@ -1,45 +1,24 @@
-RELATION_TABLES = expand(
-    f"{TABLES}/{{table}}.csv",
-    table=[
-        "primary",
-        "correlations",
-        "within_target",
-        "leave_one_out",
-        "copy_correlations",
-        "variance_shares",
-        "regression",
-        "held_out",
-    ],
-)
-INTERVAL_TABLES = expand(
-    f"{TABLES}/{{table}}.csv", table=["intervals", "gains", "beam_gains", "extreme_sources"]
-)
-GROUP_TABLES = expand(
-    f"{TABLES}/{{table}}.csv", table=["indicator_differences", "indicator_summary", "original_language"]
-)
-ANALYSIS_FILES = [*RELATION_TABLES, *INTERVAL_TABLES, *GROUP_TABLES]
+from mtdifficulty.workflow.plan import GROUP_TABLES, INTERVAL_TABLES, RELATION_TABLES
 
 
 rule relate_to_similarity:
     input:
-        scores=f"{TABLES}/scores.csv",
-        similarity=f"{TABLES}/similarity.csv",
+        scores=paths.table("scores"),
+        similarity=paths.table("similarity"),
     output:
-        RELATION_TABLES,
+        paths.all_tables(*RELATION_TABLES),
     log:
-        f"{LOGS}/relate_to_similarity.log",
+        paths.log("relate_to_similarity"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(20),
     params:
         version=2,
-        tables=subpath(output[0], parent=True),
-        systems=" ".join(STUDY.systems),
-        metrics=" ".join(STUDY.scoring.metrics),
-        beam=STUDY.decoding.beams[0],
-        settings=lambda wildcards: STUDY.analysis.model_dump_json(),
+        systems=" ".join(study.systems),
+        metrics=" ".join(study.scoring.metrics),
+        beam=study.primary_beam,
+        settings=study.analysis,
+        tables=paths.tables,
     shell:
         "{STEP} relate-to-similarity --scores {input.scores:q} --similarity {input.similarity:q}"
         " --systems {params.systems:q} --metrics {params.metrics:q} --beam {params.beam:q}"
@@ -48,21 +27,19 @@ rule relate_to_similarity:
 
 rule estimate_intervals:
     input:
-        scores=f"{TABLES}/scores.csv",
-        resamples=f"{OUT}/scores/resamples.csv.gz",
+        scores=paths.table("scores"),
+        resamples=paths.resamples,
     output:
-        INTERVAL_TABLES,
+        paths.all_tables(*INTERVAL_TABLES),
     log:
-        f"{LOGS}/estimate_intervals.log",
+        paths.log("estimate_intervals"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(20),
     params:
         version=2,
-        tables=subpath(output[0], parent=True),
-        alpha=STUDY.analysis.alpha,
+        alpha=study.analysis.alpha,
+        tables=paths.tables,
     shell:
         "{STEP} estimate-intervals --scores {input.scores:q} --resamples {input.resamples:q}"
         " --alpha {params.alpha:q} --tables {params.tables:q} 2> {log:q}"
@@ -70,25 +47,23 @@ rule estimate_intervals:
 
 rule compare_sentence_groups:
     input:
-        primary=f"{TABLES}/primary.csv",
-        sentences=f"{OUT}/scores/sentences.csv.gz",
-        indicators=f"{TABLES}/sentence_indicators.csv",
-        meta=split_file("test", "meta.csv") if STUDY.corpus else [],
+        primary=paths.table("primary"),
+        sentences=paths.sentence_scores,
+        indicators=paths.table("sentence_indicators"),
+        meta=after_split(paths.split("test", "meta.csv")) if study.corpus else [],
     output:
-        GROUP_TABLES,
+        paths.all_tables(*GROUP_TABLES),
     log:
-        f"{LOGS}/compare_sentence_groups.log",
+        paths.log("compare_sentence_groups"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(20),
     params:
         version=2,
-        tables=subpath(output[0], parent=True),
-        meta="--meta" if STUDY.corpus else "",
-        min_sentences=STUDY.indicators.min_sentences,
-        settings=lambda wildcards: STUDY.analysis.model_dump_json(),
+        meta=["--meta"] if study.corpus else [],
+        min_sentences=study.indicators.min_sentences,
+        settings=study.analysis,
+        tables=paths.tables,
     shell:
         "{STEP} compare-sentence-groups --primary {input.primary:q} --sentences {input.sentences:q}"
         " --indicators {input.indicators:q} {params.meta:q} {input.meta:q} --min-sentences {params.min_sentences:q}"

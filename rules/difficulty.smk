@@ -1,42 +1,26 @@
-include: "difficulty_helpers.smk"
-
-
-SCORE_FILES = [f"{TABLES}/scores.csv", f"{SCORES}/sentences.csv.gz", f"{SCORES}/resamples.csv.gz"]
-
-WARNING_PARTS += [
-    *expand(f"{WARNINGS}/import_translations/{{system}}.csv", system=GIVEN_RUNS),
-    *expand(f"{WARNINGS}/import_scores/{{system}}.csv", system=of_kind("scores")),
-    f"{WARNINGS}/score_tables.csv",
-]
-
-
-wildcard_constraints:
-    run=one_of(RUNS),
+# Each scorer has one rule, with one job per run, whichever kind of system the run is of.
 
 
 rule import_translations:
     input:
-        imported_translations,
-        all_test_sets,
-        rows_left_out,
+        folder=lambda w: plan.scoring.imported(w.system),
+        test_set=after_split(lambda w: plan.scoring.runs[w.system].test_set, paths.corpus / "provenance.json"),
     output:
-        [directory(translation_folder("{system}", target)) for target in STUDY.target_languages],
-        warnings=f"{WARNINGS}/import_translations/{{system}}.csv",
+        [directory(paths.translations("{system}") / code) for code in study.target_languages],
+        warnings=paths.warnings("import_translations/{system}"),
     log:
-        f"{LOGS}/import_translations/{{system}}.log",
+        paths.log("import_translations/{system}"),
     wildcard_constraints:
-        system=one_of(GIVEN_RUNS),
+        system=one_of(plan.scoring.not_decoded),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(500),
     params:
         version=2,
-        directions=DIRECTIONS,
-        corpus=corpus_folder,
-        given=imported_folder_option,
-        content=imported_content,
-        folder=output_folder,
+        directions=format_directions(study.directions),
+        corpus=paths.corpus,
+        given=lambda w, input: options("--folder", input.folder),
+        folder=subpath(output[0], parent=True),
     shell:
         "{STEP} --warnings {output.warnings:q} import-translations {params.given:q}"
         " --directions {params.directions:q} --corpus {params.corpus:q} --output {params.folder:q} > {log:q} 2>&1"
@@ -44,123 +28,90 @@ rule import_translations:
 
 rule import_scores:
     input:
-        lambda wildcards: source_files(imported_source(wildcards)),
+        lambda w: plan.scoring.imported(w.system),
     output:
-        scores=f"{SCORES}/{{system}}/imported.csv",
-        warnings=f"{WARNINGS}/import_scores/{{system}}.csv",
+        scores=paths.imported_scores("{system}"),
+        warnings=paths.warnings("import_scores/{system}"),
     log:
-        f"{LOGS}/import_scores/{{system}}.log",
+        paths.log("import_scores/{system}"),
     wildcard_constraints:
-        system=one_of(of_kind("scores")),
+        system=one_of(plan.scoring.score_tables),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(500),
     params:
         version=2,
-        directions=DIRECTIONS,
-        content=imported_content,
+        directions=format_directions(study.directions),
     shell:
-        "{STEP} --warnings {output.warnings:q} import-scores --system {wildcards.system:q}"
-        " --directions {params.directions:q} --output {output.scores:q} -- {input:q} > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} import-scores {input:q} --system {wildcards.system:q}"
+        " --directions {params.directions:q} --output {output.scores:q} > {log:q} 2>&1"
 
 
 rule score_surface:
     input:
-        test_sets_into,
-        translations=translation_folder("{run}", "{target}"),
+        translations=lambda w: plan.scoring.runs[w.run].translations,
+        test_set=after_split(lambda w: plan.scoring.runs[w.run].test_set),
     output:
-        directory(f"{SCORES}/{{run}}/surface/{{target}}"),
+        directory(paths.scored("{run}", "surface")),
     log:
-        f"{LOGS}/score_surface/{{run}}/{{target}}.log",
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=growing(1000),
-    params:
-        version=4,
-        sources=sources_into,
-        corpus=corpus_folder,
-        resamples=STUDY.scoring.resamples,
-    shell:
-        "{STEP} score-surface {params.sources:q} --target {wildcards.target:q} --translations {input.translations:q}"
-        " --corpus {params.corpus:q} --resamples {params.resamples:q} --output {output:q} > {log:q} 2>&1"
-
-
-rule score_whole_run:
-    input:
-        all_test_sets,
-        run_translations,
-    output:
-        directory(f"{SCORES}/{{run}}/all_surface"),
-    log:
-        f"{LOGS}/score_whole_run/{{run}}.log",
-    threads: 8 if len(STUDY.directions) > 56 else 1
+        paths.log("score_surface/{run}"),
+    threads: lambda w: machine.scoring_threads(w.run)
     resources:
         mem_mb=growing(4000),
-        runtime=run_minutes(15),
+        runtime=lambda w, attempt: machine.scoring_minutes(15, w.run, attempt),
     params:
-        version=3,
-        directions=run_directions,
-        translations=run_folder,
-        corpus=corpus_folder,
-        resamples=STUDY.scoring.resamples,
+        version=5,
+        run=lambda w: plan.scoring.runs[w.run].options,
+        functions=plan.scoring.functions,
+        resamples=study.scoring.resamples,
     shell:
-        "{STEP} score-whole-run --directions {params.directions:q} --translations {params.translations:q}"
-        " --corpus {params.corpus:q} --resamples {params.resamples:q} --processes {threads}"
-        " --output {output:q} > {log:q} 2>&1"
+        "{STEP} score-surface {params.run:q} --functions {params.functions:q} --resamples {params.resamples:q}"
+        " --output {output:q} --threads {threads} > {log:q} 2>&1"
 
 
 rule bertscore:
     input:
-        all_test_sets,
-        run_translations,
-        lambda wildcards: source_files(BERTSCORE_MODEL),
+        translations=lambda w: plan.scoring.runs[w.run].translations,
+        test_set=after_split(lambda w: plan.scoring.runs[w.run].test_set),
+        model=lambda w: plan.scoring.bertscore_model.as_input(),
     output:
-        directory(f"{SCORES}/{{run}}/bertscore"),
+        directory(paths.scored("{run}", "bertscore")),
     log:
-        f"{LOGS}/bertscore/{{run}}.log",
+        paths.log("bertscore/{run}"),
     threads: 8
     resources:
-        gpu=GPUS,
+        gpu=machine.gpus,
         mem_mb=growing(6000),
-        runtime=run_minutes(60),
+        runtime=lambda w, attempt: machine.scoring_minutes(60, w.run, attempt),
     params:
         version=3,
-        directions=run_directions,
-        model=lambda wildcards: BERTSCORE_MODEL,
-        content=lambda wildcards: source_content(BERTSCORE_MODEL),
-        settings=lambda wildcards: STUDY.scoring.bertscore.model_dump_json(),
-        corpus=corpus_folder,
-        resamples=STUDY.scoring.resamples,
-        translations=run_folder,
-        precision=STUDY.precision,
+        run=lambda w: plan.scoring.runs[w.run].options,
+        settings=study.scoring.bertscore,
+        resamples=study.scoring.resamples,
+        precision=study.precision,
     shell:
-        "{STEP} bertscore --directions {params.directions:q} --translations {params.translations:q}"
-        " --corpus {params.corpus:q} --model {params.model:q} --settings {params.settings:q}"
+        "{STEP} bertscore {params.run:q} --model {input.model:q} --settings {params.settings:q}"
         " --resamples {params.resamples:q} --precision {params.precision:q} --output {output:q}"
         " {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule download_comet_model:
     input:
-        lambda wildcards: source_files(*COMET_FOLDERS),
+        lambda w: plan.scoring.comet_folder,
     output:
-        directory(COMET_MODEL),
+        directory(plan.scoring.comet_model.path),
     log:
-        f"{LOGS}/download_comet_model.log",
+        paths.log("download_comet_model"),
     localrule: True
     conda:
         "../envs/comet.yaml"
-    threads: 1
     resources:
         mem_mb=2000,
     params:
-        script=untracked(COMET_SCRIPT),
-        content=lambda wildcards: source_content(*COMET_FOLDERS),
-        model=lambda wildcards: COMET_SOURCE,
-        entry=cache_entry,
-        folder=lambda wildcards: repeated("--made-from", COMET_FOLDERS),
+        script=untracked(WORKFLOW / "envs/scripts/comet_score.py"),
+        model=plan.scoring.comet_source.path,
+        entry=session.cache_entry,
+        folder=lambda w, input: options("--made-from", input),
     shell:
         "{STEP} cached {output:q} {params.entry:q} {params.folder:q} --"
         " python {params.script:q} fetch --model={params.model:q} > {log:q} 2>&1"
@@ -168,107 +119,103 @@ rule download_comet_model:
 
 rule comet:
     input:
-        all_test_sets,
-        run_translations,
-        model=COMET_MODEL,
+        translations=lambda w: plan.scoring.runs[w.run].translations,
+        test_set=after_split(lambda w: plan.scoring.runs[w.run].test_set),
+        model=plan.scoring.comet_model.path,
     output:
-        f"{SCORES}/{{run}}/comet.json",
+        paths.scored("{run}", "comet.json"),
     log:
-        f"{LOGS}/comet/{{run}}.log",
+        paths.log("comet/{run}"),
     conda:
         "../envs/comet.yaml"
     threads: 8
     resources:
-        gpu=GPUS,
+        gpu=machine.gpus,
         mem_mb=growing(12000),
-        runtime=run_minutes(120),
+        runtime=lambda w, attempt: machine.scoring_minutes(120, w.run, attempt),
     params:
         version=1,
-        directions=run_directions,
-        translations=run_folder,
-        corpus=corpus_folder,
-        script=untracked(COMET_SCRIPT),
-        content=lambda wildcards: source_content(*COMET_FOLDERS),
-        resume=lambda wildcards: f"{SCORES}/.comet-resume",
+        run=lambda w: plan.scoring.runs[w.run].options,
+        script=untracked(WORKFLOW / "envs/scripts/comet_score.py"),
+        resume=paths.scores / ".comet-resume",
     shell:
-        "python {params.script:q} score --model {input.model:q} --directions {params.directions:q}"
-        " --translations {params.translations:q} --corpus {params.corpus:q} --resume {params.resume:q}"
+        "python {params.script:q} score {params.run:q} --model {input.model:q} --resume {params.resume:q}"
         " --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule comet_means:
     input:
-        all_test_sets,
-        run_translations,
-        scored=f"{SCORES}/{{run}}/comet.json",
-        model=COMET_MODEL,
+        scored=paths.scored("{run}", "comet.json"),
+        translations=lambda w: plan.scoring.runs[w.run].translations,
+        test_set=after_split(lambda w: plan.scoring.runs[w.run].test_set),
+        model=plan.scoring.comet_model.path,
     output:
-        directory(f"{SCORES}/{{run}}/comet"),
+        directory(paths.scored("{run}", "comet")),
     log:
-        f"{LOGS}/comet_means/{{run}}.log",
+        paths.log("comet_means/{run}"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(2000),
     params:
         version=3,
-        directions=run_directions,
-        translations=run_folder,
-        corpus=corpus_folder,
-        resamples=STUDY.scoring.resamples,
+        run=lambda w: plan.scoring.runs[w.run].options,
+        resamples=study.scoring.resamples,
     shell:
-        "{STEP} comet-means {input.scored:q} --directions {params.directions:q} --model {input.model:q}"
-        " --translations {params.translations:q} --corpus {params.corpus:q} --resamples {params.resamples:q}"
-        " --output {output:q} > {log:q} 2>&1"
+        "{STEP} comet-means {input.scored:q} {params.run:q} --model {input.model:q}"
+        " --resamples {params.resamples:q} --output {output:q} > {log:q} 2>&1"
 
 
+# It scores models and not translations, so it has no beam and no run.
 rule xmi:
     input:
-        f"{MODELS}/language-model/{{target}}/model.safetensors",
-        models_into,
-        subwords_into,
-        test_sets_into,
+        language_model=paths.language_model("{system}", "{seed}", "{target}") / WEIGHTS,
+        weights=lambda w: plan.scratch.weights_into(w.system, w.seed, w.target),
+        subwords=lambda w: plan.scratch.subwords_into(w.target),
+        test_sets=after_split(lambda w: plan.scratch.test_sets_into(w.target)),
     output:
-        directory(f"{SCORES}/{{system}}/seed{{seed}}/xmi/{{target}}"),
+        directory(paths.xmi("{system}", "{seed}", "{target}")),
     log:
-        f"{LOGS}/xmi/{{system}}/seed{{seed}}/{{target}}.log",
+        paths.log("xmi/{system}/seed{seed}/{target}"),
     wildcard_constraints:
-        system=one_of(TRAINED_SYSTEMS),
-    threads: model_threads
+        system=one_of(plan.scratch.systems),
+    threads: lambda w: machine.model_threads(w.system)
     resources:
-        gpu=GPUS,
-        mem_mb=model_memory,
+        gpu=machine.gpus,
+        mem_mb=lambda w, attempt: machine.model_memory(w.system, attempt),
         runtime=growing(20),
     params:
         version=2,
-        sources=sources_into,
-        folders=model_folders,
-        resamples=STUDY.scoring.resamples,
+        sources=lambda w: options("--source", plan.scratch.into(w.system, w.seed, w.target)),
+        target=lambda w: options("--target", [plan.scratch.language_model(w.system, w.seed, w.target)]),
+        resamples=study.scoring.resamples,
     shell:
-        "{STEP} xmi {params.sources:q} --target {wildcards.target:q} --folders {params.folders:q} --output {output:q}"
-        " --resamples {params.resamples:q} {HARDWARE} {threads} > {log:q} 2>&1"
+        "{STEP} xmi {params.sources:q} {params.target:q} --resamples {params.resamples:q} --output {output:q}"
+        " {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule score_tables:
     input:
-        compared_corpora,
-        parts=score_parts(),
-        epochs=f"{TABLES}/epochs.csv",
+        parts=files_in(plan.scoring.parts),
+        imported=files_in(plan.scoring.score_tables),
+        epochs=paths.table("epochs"),
+        own_corpora=files_in(plan.scoring.own_corpora),
+        test_set=after_split(lambda w: plan.scoring.compared_test_set),
     output:
-        tables=SCORE_FILES,
-        warnings=f"{WARNINGS}/score_tables.csv",
+        tables=plan.scoring.files,
+        warnings=paths.warnings("score_tables"),
     log:
-        f"{LOGS}/score_tables.log",
+        paths.log("score_tables"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(2000),
     params:
         version=2,
-        root=lambda wildcards: SCORES,
-        corpora=corpus_options,
-        settings=lambda wildcards: STUDY.scoring.model_dump_json(),
+        parts=options("--part", plan.scoring.parts),
+        imported=options("--imported", plan.scoring.score_tables.values()),
+        corpus=["--corpus", paths.corpus] if study.corpus else [],
+        own_corpora=options("--own-corpora", plan.scoring.own_corpora),
+        settings=study.scoring,
     shell:
-        "{STEP} --warnings {output.warnings:q} score-tables {input.parts:q} --root {params.root:q}"
-        " {params.corpora:q} --epochs {input.epochs:q} --settings {params.settings:q} --output {output.tables:q}"
-        " > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} score-tables {params.parts:q} {params.imported:q}"
+        " {params.corpus:q} {params.own_corpora:q} --epochs {input.epochs:q} --settings {params.settings:q}"
+        " --output {output.tables:q} > {log:q} 2>&1"

@@ -3,37 +3,35 @@
 
 rule download:
     output:
-        f"{LINKS}/files/{{name}}",
+        paths.downloaded_file("{name}"),
     log:
-        f"{LOGS}/download/{{name}}.log",
+        paths.log("download/{name}"),
     wildcard_constraints:
         name="[^/]+",
     localrule: True
-    threads: 1
     resources:
         mem_mb=500,
     params:
-        entry=cache_entry,
-        address=lambda wildcards: REMOTE_SOURCES[wildcards.name][0],
-        sha256=lambda wildcards: REMOTE_SOURCES[wildcards.name][1],
+        entry=session.cache_entry,
+        url=lambda w: plan.downloads[paths.downloaded_file(w.name)].url,
+        sha256=lambda w: plan.downloads[paths.downloaded_file(w.name)].sha256,
     shell:
         "{STEP} cached {output:q} {params.entry:q} --"
-        " {STEP} download {params.address:q} --sha256={params.sha256:q} > {log:q} 2>&1"
+        " {STEP} download {params.url:q} --sha256={params.sha256:q} > {log:q} 2>&1"
 
 
 rule download_model:
     output:
-        directory(f"{LINKS}/models/{{name}}"),
+        directory(paths.downloaded_model("{name}")),
     log:
-        f"{LOGS}/download_model/{{name}}.log",
+        paths.log("download_model/{name}"),
     wildcard_constraints:
         name="[^/]+",
     localrule: True
-    threads: 1
     resources:
         mem_mb=1000,
     params:
-        entry=cache_entry,
-        name=lambda wildcards: wildcards.name.replace("--", "/"),
+        entry=session.cache_entry,
+        name=lambda w: w.name.replace("--", "/"),
     shell:
         "{STEP} cached {output:q} {params.entry:q} -- {STEP} download-model {params.name:q} > {log:q} 2>&1"

@@ -1,39 +1,38 @@
-include: "estimate_helpers.smk"
-
-
 # A job like those it stands for, so that on a cluster it measures the partition that they will get.
 rule measure_costs:
     input:
-        measured_files,
+        lambda w: plan.estimate.inputs(w.system),
     output:
-        temp(f"{OUT}/costs/{{system}}.json"),
+        temp(paths.costs("{system}")),
     log:
-        f"{LOGS}/measure_costs/{{system}}.log",
+        paths.log("measure_costs/{system}"),
     wildcard_constraints:
-        system=one_of(COSTLY_SYSTEMS),
-    threads: measuring_threads
+        system=one_of(plan.estimate.systems),
+    threads: lambda w: machine.measuring_threads(w.system)
     resources:
-        gpu=GPUS,
-        mem_mb=measuring_memory,
+        gpu=machine.gpus,
+        mem_mb=lambda w, attempt: machine.measuring_memory(w.system, attempt),
         runtime=growing(20),
     params:
-        study=lambda wildcards: STUDY.model_dump_json(),
-        corpus=corpus_folder,
-        models=measured_models,
+        study=study,
+        corpus=paths.corpus,
+        hub=lambda w: options("--hub", plan.estimate.hub_model(w.system)),
+        pretrained=lambda w: options("--pretrained", plan.estimate.pretrained(w.system)),
+        pairs=lambda w: options("--pair", plan.estimate.pairs(w.system)),
     shell:
         "{STEP} measure-costs --system {wildcards.system:q} --study {params.study:q} --corpus {params.corpus:q}"
-        " {params.models:q} --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
+        " {params.hub:q} {params.pretrained:q} {params.pairs:q} --output {output:q} {HARDWARE} {threads}"
+        " > {log:q} 2>&1"
 
 
 rule estimate:
     input:
-        costs=expand(f"{OUT}/costs/{{system}}.json", system=COSTLY_SYSTEMS),
-        corpus=CORPUS_FILES,
+        costs=[paths.costs(system) for system in plan.estimate.systems],
+        corpus=plan.corpus.files,
     log:
-        f"{LOGS}/estimate.log",
+        paths.log("estimate"),
     localrule: True
-    threads: 1
     params:
-        corpus=lambda wildcards, input: repeated("--corpus", input.corpus),
+        corpus=options("--split", plan.corpus.files),
     shell:
         "{STEP} print-costs {input.costs:q} {params.corpus:q} 2> {log:q}"

@@ -1,42 +1,14 @@
-include: "finetuning_helpers.smk"
-
-
-FINETUNED_RUNS = for_each_comparison(DIRECTION_RUN, OWNERS, seed=STUDY.seeds)
-MODEL_FILES += [f"{run}/model.safetensors" for run in FINETUNED_RUNS]
-MODEL_FILES += [
-    f"{PAIR.format(system=name, language=other)}/dev_set.txt"
-    for name, system in FINETUNED.items()
-    for other in system.other_languages(STUDY)
-]
-MORE_RUNS += FINETUNED_RUNS
-PAIR_CORPORA = [f"{PAIR.format(system=name, language=other)}/corpus" for name, other in PAIR_SOURCES]
-DIRECTION_SCORES = f"{OUT}/scores/{DECODED}/{{source}}-{{target}}"
-WITH_BERTSCORE = bool(FINETUNED) and "bertscore" in STUDY.scoring.metrics
-SCORE_PARTS += for_each_comparison(
-    f"{DIRECTION_SCORES}/{{part}}",
-    OWNERS,
-    seed=STUDY.seeds,
-    beam=STUDY.decoding.beams,
-    part=["surface", "bertscore"] if WITH_BERTSCORE else ["surface"],
-)
-FINETUNING_TABLES = expand(
-    f"{TABLES}/finetuning_{{name}}.csv", name=[*COMPARISON_TABLES, "similarity", "cka"]
-)
-REPORT_TABLES += FINETUNING_TABLES if FINETUNED else []
-
-
 # The study keeps a copy of a hub model. Once made it has no rule, so a later download retrains nothing.
 rule keep_pretrained:
     input:
-        f"{LINKS}/models/{{name}}",
+        paths.downloaded_model("{name}"),
     output:
-        directory(f"{KEPT}/{{name}}"),
+        directory(paths.pretrained / "{name}"),
     log:
-        f"{LOGS}/keep_pretrained/{{name}}.log",
+        paths.log("keep_pretrained/{name}"),
     wildcard_constraints:
-        name=one_of(NOT_YET_KEPT),
+        name=one_of(plan.finetuning.not_yet_copied),
     localrule: True
-    threads: 1
     resources:
         mem_mb=500,
     shell:
@@ -45,280 +17,208 @@ rule keep_pretrained:
 
 rule split_pair_corpus:
     input:
-        pair_source_files,
+        lambda w: plan.finetuning.pair(w.system, w.language).available_source,
     output:
-        directory(f"{PAIR}/corpus"),
+        directory(paths.pair("{system}", "{language}") / "corpus"),
     log:
-        f"{LOGS}/split_pair_corpus/{{system}}/{{language}}.log",
+        paths.log("split_pair_corpus/{system}/{language}"),
     wildcard_constraints:
-        system=one_of(FINETUNED),
+        system=one_of(plan.finetuning.systems),
     priority: 1
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(6000),
-        runtime=growing(20),
     params:
         version=1,
-        source=pair_source,
-        content=lambda wildcards: source_content(pair_source(wildcards)),
-        languages=pair_languages,
-        corpus=lambda wildcards: FINETUNED[wildcards.system].corpora[wildcards.language].model_dump_json(),
-        seed=f"--seed={STUDY.preparation.seed}",
+        source=lambda w: plan.finetuning.pair(w.system, w.language).sources[0].path,
+        languages=lambda w: plan.finetuning.pair(w.system, w.language).languages,
+        settings=lambda w: plan.finetuning.systems[w.system].corpora[w.language],
+        seed=study.preparation.seed,
     shell:
-        "{STEP} split-corpus --corpus {params.corpus:q} {params.seed:q} --output {output:q}"
-        " -- {params.source:q} {params.languages:q} > {log:q} 2>&1"
+        "{STEP} split-corpus {params.source:q} {params.languages:q} --settings {params.settings:q}"
+        " --seed {params.seed:q} --output {output:q} > {log:q} 2>&1"
 
 
 # Its priority puts it before training. As an input of that, another subset size would retrain.
 rule check_dev_set:
     input:
-        pair_splits("valid"),
+        after_split(lambda w: plan.finetuning.pair(w.system, w.language).text("valid")),
     output:
-        f"{PAIR}/dev_set.txt",
+        paths.pair("{system}", "{language}") / "dev_set.txt",
     log:
-        f"{LOGS}/check_dev_set/{{system}}/{{language}}.log",
+        paths.log("check_dev_set/{system}/{language}"),
     wildcard_constraints:
-        system=one_of(FINETUNED),
+        system=one_of(plan.finetuning.systems),
     priority: 2
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(500),
     params:
         version=1,
-        valid=lambda wildcards: f"{pair_corpus(wildcards)}/valid.{wildcards.language}",
-        subset=lambda wildcards: f"--subset={FINETUNED[wildcards.system].subset}",
-        sentences=lambda wildcards: FINETUNED[wildcards.system].cka_sentences,
+        valid=lambda w: plan.finetuning.pair(w.system, w.language).corpus / f"valid.{w.language}",
+        subset=lambda w: plan.finetuning.systems[w.system].subset,
+        sentences=lambda w: plan.finetuning.systems[w.system].cka_sentences,
     shell:
-        "{STEP} check-dev-set {params.valid:q} --system {wildcards.system:q} {params.subset:q}"
+        "{STEP} check-dev-set {params.valid:q} --system {wildcards.system:q} --subset {params.subset:q}"
         " --cka-sentences {params.sentences:q} --output {output:q} > {log:q} 2>&1"
 
 
 rule prepare_pair:
     input:
-        pair_splits("train", "valid", "test"),
-        pretrained_files,
+        text=after_split(lambda w: plan.finetuning.pair(w.system, w.language).text("train", "valid", "test")),
+        pretrained=lambda w: plan.finetuning.pretrained(w.system),
     output:
-        directory(f"{PAIR}/prepared"),
+        directory(paths.pair("{system}", "{language}") / "prepared"),
     log:
-        f"{LOGS}/prepare_pair/{{system}}/{{language}}.log",
+        paths.log("prepare_pair/{system}/{language}"),
     wildcard_constraints:
-        system=one_of(FINETUNED),
+        system=one_of(plan.finetuning.systems),
     priority: 1
-    threads: 1
     resources:
         mem_mb=growing(8000),
         runtime=growing(240),
     params:
         version=1,
-        corpus=pair_corpus,
-        pretrained=pretrained_folder,
-        content=pretrained_content,
-        settings=lambda wildcards: pair_settings(wildcards).model_dump_json(),
+        corpus=lambda w: plan.finetuning.pair(w.system, w.language).corpus,
+        settings=lambda w: plan.finetuning.pair(w.system, w.language).preparation,
     shell:
-        "{STEP} prepare-pair --corpus {params.corpus:q} --pretrained {params.pretrained:q}"
+        "{STEP} prepare-pair --corpus {params.corpus:q} --pretrained {input.pretrained:q}"
         " --settings {params.settings:q} --output {output:q} > {log:q} 2>&1"
 
 
 rule finetune:
     input:
-        pretrained_files,
-        prepared=pair_file("prepared"),
+        pretrained=lambda w: plan.finetuning.pretrained(w.system),
+        prepared=lambda w: plan.finetuning.pair_of(w.system, w.source, w.target).prepared,
     output:
-        [f"{DIRECTION_RUN}/{name}" for name in [*RUN_FILES, "first_epoch.txt"]],
+        model_files(paths.model("{system}", "{seed}", "{source}", "{target}")),
+        paths.model("{system}", "{seed}", "{source}", "{target}") / "first_epoch.txt",
     log:
-        f"{LOGS}/finetune/{{system}}/seed{{seed}}/{{source}}-{{target}}.log",
+        paths.log("finetune/{system}/seed{seed}/{source}-{target}"),
     wildcard_constraints:
-        system=one_of(OWNERS),
-    threads: finetuning_threads
+        system=one_of(plan.finetuning.owners),
+    threads: lambda w: machine.model_threads(w.system)
     resources:
-        gpu=GPUS,
+        gpu=machine.gpus,
         mem_mb=growing(12000),
         runtime=growing(720),
     params:
         version=TRAINING_VERSION,
-        pretrained=pretrained_folder,
-        content=pretrained_content,
-        baseline=lambda wildcards: wildcards.system not in FINETUNED,
-        recipe=lambda wildcards: finetuned_system(wildcards).recipe(STUDY.precision).model_dump_json(),
-        folder=output_folder,
+        baseline=lambda w: w.system not in plan.finetuning.systems,
+        recipe=lambda w: plan.finetuning.settings(w.system).recipe(study.precision),
+        folder=subpath(output[0], parent=True),
     shell:
-        "{STEP} finetune --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"
-        " --pretrained {params.pretrained:q} --baseline {params.baseline:q} --recipe {params.recipe:q}"
-        " --seed {wildcards.seed:q} --version {params.version:q} --resume {params.folder:q}/.resume"
+        "{STEP} finetune --folder {input.prepared:q} --source {wildcards.source:q} --target {wildcards.target:q}"
+        " --language {wildcards.target:q} --pretrained {input.pretrained:q} --baseline {params.baseline:q}"
+        " --recipe {params.recipe:q} --seed {wildcards.seed:q} --version {params.version:q}"
         " --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule translate_finetuned:
     input:
-        weights=f"{DIRECTION_RUN}/model.safetensors",
-        prepared=pair_file("prepared"),
+        weights=paths.model("{system}", "{seed}", "{source}", "{target}") / WEIGHTS,
+        prepared=lambda w: plan.finetuning.pair_of(w.system, w.source, w.target).prepared,
     output:
-        valid=[decoded_file("valid_translations", ending) for ending in ("txt", "csv")],
-        test=[decoded_file("translations", ending) for ending in ("txt", "csv")],
+        valid=paths.valid_translations("{system}", "{seed}", "{beam}") / "{target}/{source}.txt",
+        valid_details=paths.valid_translations("{system}", "{seed}", "{beam}") / "{target}/{source}.csv",
+        test=paths.translations("{system}", "{seed}", "{beam}") / "{target}/{source}.txt",
+        test_details=paths.translations("{system}", "{seed}", "{beam}") / "{target}/{source}.csv",
     log:
-        f"{LOGS}/translate_finetuned/{DECODED}/{{source}}-{{target}}.log",
+        paths.log("translate_finetuned/{system}/seed{seed}/beam{beam}/{source}-{target}"),
     wildcard_constraints:
-        system=one_of(OWNERS),
-    threads: finetuning_threads
+        system=one_of(plan.finetuning.owners),
+    threads: lambda w: machine.model_threads(w.system)
     resources:
-        gpu=GPUS,
+        gpu=machine.gpus,
         mem_mb=growing(8000),
         runtime=growing(30),
     params:
         version=DECODING_VERSION,
-        folders=lambda wildcards, output: [
-            str(Path(files[0]).parent) for files in (output.valid, output.test)
-        ],
-        precision=STUDY.precision,
+        valid=subpath(output.valid, parent=True),
+        test=subpath(output.test, parent=True),
+        precision=study.precision,
     shell:
-        "{STEP} translate-finetuned {input.weights:q} --direction {wildcards.source:q} {wildcards.target:q}"
-        " --prepared {input.prepared:q} --beam {wildcards.beam:q} --precision {params.precision:q}"
-        " --output {params.folders:q} {HARDWARE} {threads} > {log:q} 2>&1"
-
-
-rule score_finetuned:
-    input:
-        pair_splits("test"),
-        [decoded_file("translations", ending) for ending in ("txt", "csv")],
-    output:
-        directory(f"{DIRECTION_SCORES}/surface"),
-    log:
-        f"{LOGS}/score_finetuned/{DECODED}/{{source}}-{{target}}.log",
-    wildcard_constraints:
-        system=one_of(OWNERS),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=growing(1000),
-    params:
-        version=3,
-        translations=lambda wildcards: translation_folder(DECODED.format(**wildcards), wildcards.target),
-        corpus=pair_corpus,
-        resamples=STUDY.scoring.resamples,
-    shell:
-        "{STEP} score-surface {wildcards.source:q} --target {wildcards.target:q}"
-        " --translations {params.translations:q} --corpus {params.corpus:q} --resamples {params.resamples:q}"
-        " --output {output:q} > {log:q} 2>&1"
-
-
-rule bertscore_finetuned:
-    input:
-        pair_splits("test"),
-        decoded_file("translations", "txt"),
-        lambda wildcards: source_files(BERTSCORE_MODEL),
-    output:
-        directory(f"{DIRECTION_SCORES}/bertscore"),
-    log:
-        f"{LOGS}/bertscore_finetuned/{DECODED}/{{source}}-{{target}}.log",
-    wildcard_constraints:
-        system=one_of(OWNERS),
-    threads: 8
-    resources:
-        gpu=GPUS,
-        mem_mb=growing(6000),
-        runtime=growing(30),
-    params:
-        version=3,
-        translations=lambda wildcards: f"{OUT}/translations/{DECODED.format(**wildcards)}",
-        corpus=pair_corpus,
-        model=lambda wildcards: BERTSCORE_MODEL,
-        content=lambda wildcards: source_content(BERTSCORE_MODEL),
-        settings=lambda wildcards: STUDY.scoring.bertscore.model_dump_json(),
-        resamples=STUDY.scoring.resamples,
-        precision=STUDY.precision,
-    shell:
-        "{STEP} bertscore --directions {wildcards.source:q}:{wildcards.target:q}"
-        " --translations {params.translations:q} --corpus {params.corpus:q} --model {params.model:q}"
-        " --settings {params.settings:q} --resamples {params.resamples:q} --precision {params.precision:q}"
-        " --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
+        "{STEP} translate-finetuned {input.weights:q} --folder {input.prepared:q} --source {wildcards.source:q}"
+        " --target {wildcards.target:q} --beam {wildcards.beam:q} --precision {params.precision:q}"
+        " --valid {params.valid:q} --test {params.test:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule cka:
     input:
-        pretrained_files,
-        pair_file("dev_set.txt"),
-        models=both_models(f"{DIRECTION_RUN}/model.safetensors"),
-        prepared=pair_file("prepared"),
+        pretrained=lambda w: plan.finetuning.pretrained(w.system),
+        checked=lambda w: plan.finetuning.pair_of(w.system, w.source, w.target).dev_set_check,
+        prepared=lambda w: plan.finetuning.pair_of(w.system, w.source, w.target).prepared,
+        models=lambda w: files_in(plan.finetuning.compared_weights(w.system, w.seed, w.source, w.target)),
     output:
-        f"{COMPARISON}/seed{{seed}}/cka.csv",
+        paths.cka("{system}", "{seed}", "{source}", "{target}"),
     log:
-        f"{LOGS}/cka/{{system}}/seed{{seed}}/{{source}}-{{target}}.log",
+        paths.log("cka/{system}/seed{seed}/{source}-{target}"),
     wildcard_constraints:
-        system=one_of(FINETUNED),
-    threads: finetuning_threads
+        system=one_of(plan.finetuning.systems),
+    threads: lambda w: machine.model_threads(w.system)
     resources:
-        gpu=GPUS,
+        gpu=machine.gpus,
         mem_mb=growing(6000),
         runtime=growing(20),
     params:
         version=1,
-        pretrained=pretrained_folder,
-        content=pretrained_content,
-        sentences=lambda wildcards: FINETUNED[wildcards.system].cka_sentences,
-        seed=f"--sample-seed={STUDY.analysis.seed}",
-        alpha=STUDY.analysis.alpha,
+        models=lambda w: options(
+            "--model", plan.finetuning.compared_weights(w.system, w.seed, w.source, w.target)
+        ),
+        sentences=lambda w: plan.finetuning.systems[w.system].cka_sentences,
+        seed=study.analysis.seed,
+        alpha=study.analysis.alpha,
     shell:
-        "{STEP} cka {input.models:q} --system {wildcards.system:q} --seed {wildcards.seed:q}"
-        " --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"
-        " --pretrained {params.pretrained:q} --sentences {params.sentences:q} {params.seed:q}"
+        "{STEP} cka {params.models:q} --system {wildcards.system:q} --seed {wildcards.seed:q}"
+        " --folder {input.prepared:q} --source {wildcards.source:q} --target {wildcards.target:q}"
+        " --pretrained {input.pretrained:q} --sentences {params.sentences:q} --sample-seed {params.seed:q}"
         " --alpha {params.alpha:q} --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule compare_with_baseline:
     input:
-        pair_file("dev_set.txt"),
-        both_models(f"{DIRECTION_RUN}/first_epoch.txt", seed=STUDY.seeds),
-        both_models(
-            [decoded_file(folder, "txt") for folder in ("valid_translations", "translations")],
-            seed=STUDY.seeds,
-            beam=STUDY.decoding.beams,
-        ),
-        prepared=pair_file("prepared"),
+        checked=lambda w: plan.finetuning.pair_of(w.system, w.source, w.target).dev_set_check,
+        prepared=lambda w: plan.finetuning.pair_of(w.system, w.source, w.target).prepared,
+        valid=lambda w: files_in(plan.finetuning.valid_translations(w.system, w.source, w.target)),
+        test=lambda w: files_in(plan.scoring.compared_scores(w.system, w.source, w.target)),
     output:
-        [f"{COMPARISON}/{name}.csv" for name in COMPARISON_TABLES],
+        plan.finetuning.comparison_tables("{system}", "{source}", "{target}"),
     log:
-        f"{LOGS}/compare_with_baseline/{{system}}/{{source}}-{{target}}.log",
+        paths.log("compare_with_baseline/{system}/{source}-{target}"),
     wildcard_constraints:
-        system=one_of(FINETUNED),
+        system=one_of(plan.finetuning.systems),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
     params:
         version=1,
-        results=lambda wildcards: OUT,
-        seeds=["--seeds", " ".join(map(str, STUDY.seeds))],
-        beams=" ".join(map(str, STUDY.decoding.beams)),
-        subset=lambda wildcards: f"--subset={FINETUNED[wildcards.system].subset}",
-        resamples=STUDY.scoring.resamples,
-        settings=lambda wildcards: STUDY.analysis.model_dump_json(),
-        folder=output_folder,
+        valid=lambda w: options("--valid", plan.finetuning.valid_translations(w.system, w.source, w.target)),
+        test=lambda w: options("--test", plan.scoring.compared_scores(w.system, w.source, w.target)),
+        subset=lambda w: plan.finetuning.systems[w.system].subset,
+        resamples=study.scoring.resamples,
+        settings=study.analysis,
+        folder=subpath(output[0], parent=True),
     shell:
-        "{STEP} compare-with-baseline {params.results:q} --system {wildcards.system:q}"
-        " --direction {wildcards.source:q} {wildcards.target:q} --prepared {input.prepared:q}"
-        " {params.seeds:q} --beams {params.beams:q} {params.subset:q}"
-        " --resamples {params.resamples:q} --settings {params.settings:q} --output {params.folder:q} > {log:q} 2>&1"
+        "{STEP} compare-with-baseline --system {wildcards.system:q} --source {wildcards.source:q}"
+        " --target {wildcards.target:q} --prepared {input.prepared:q} {params.valid:q} {params.test:q}"
+        " --subset {params.subset:q} --resamples {params.resamples:q} --settings {params.settings:q}"
+        " --output {params.folder:q} > {log:q} 2>&1"
 
 
 rule finetuning_tables:
     input:
-        comparisons=for_each_comparison(f"{COMPARISON}/{{name}}.csv", FINETUNED, name=COMPARISON_TABLES),
-        cka=for_each_comparison(f"{COMPARISON}/seed{{seed}}/cka.csv", FINETUNED, seed=STUDY.seeds),
-        similarity=f"{TABLES}/similarity.csv",
+        parts=plan.finetuning.parts,
+        similarity=paths.table("similarity"),
     output:
-        FINETUNING_TABLES,
+        plan.finetuning.tables,
     log:
-        f"{LOGS}/finetuning_tables.log",
+        paths.log("finetuning_tables"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(1000),
     params:
         version=1,
-        tables=output_folder,
+        tables=paths.tables,
     shell:
-        "{STEP} finetuning-tables {input.comparisons:q} {input.cka:q} --similarity {input.similarity:q}"
-        " --tables {params.tables:q} > {log:q} 2>&1"
+        "{STEP} finetuning-tables {input.parts:q} --similarity {input.similarity:q} --tables {params.tables:q}"
+        " > {log:q} 2>&1"

@@ -1,148 +1,134 @@
-include: "models_helpers.smk"
-
-
-MODEL_FILES = [
-    *model_files("model.safetensors"),
-    *expand(f"{TABLES}/{{table}}.csv", table=["epochs", "training", "subwords"]),
-]
-WARNING_PARTS += [f"{WARNINGS}/training_tables.csv", f"{WARNINGS}/subword_table.csv"]
-
-
 rule subwords:
     input:
-        split_file("train", "{language}"),
+        after_split(paths.split("train", "{language}")),
     output:
-        subword_model("{language}"),
+        paths.subwords("{language}"),
     log:
-        f"{LOGS}/subwords/{{language}}.log",
+        paths.log("subwords/{language}"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(2000),
     params:
         version=1,
-        settings=lambda wildcards: STUDY.subwords.model_dump_json(),
+        settings=study.subwords,
     shell:
         "{STEP} subwords {input:q} --settings {params.settings:q} --output {output:q} > {log:q} 2>&1"
 
 
 rule train:
     input:
-        source_subwords=subword_model("{source}"),
-        source=training_texts("{source}"),
-        target_subwords=subword_model("{target}"),
-        target=training_texts("{target}"),
+        source_subwords=paths.subwords("{source}"),
+        source=after_split(paths.split("train", "{source}"), paths.split("valid", "{source}")),
+        target_subwords=paths.subwords("{target}"),
+        target=after_split(paths.split("train", "{target}"), paths.split("valid", "{target}")),
     output:
-        [f"{MODELS}/{{source}}-{{target}}/{name}" for name in RUN_FILES],
+        model_files(paths.model("{system}", "{seed}", "{source}", "{target}")),
     log:
-        f"{LOGS}/train/{{system}}/seed{{seed}}/{{source}}-{{target}}.log",
+        paths.log("train/{system}/seed{seed}/{source}-{target}"),
     wildcard_constraints:
-        system=one_of(BUILTIN_SYSTEMS),
-    threads: model_threads
+        system=one_of(plan.scratch.with_engine("builtin")),
+    threads: lambda w: machine.model_threads(w.system)
     resources:
-        gpu=GPUS,
-        mem_mb=model_memory,
+        gpu=machine.gpus,
+        mem_mb=lambda w, attempt: machine.model_memory(w.system, attempt),
         runtime=growing(120),
     params:
         version=TRAINING_VERSION,
-        recipe=recipe,
-        folder=output_folder,
+        recipe=lambda w: study.recipe(w.system),
+        folder=subpath(output[0], parent=True),
     shell:
         "{STEP} train --source {input.source_subwords:q} {input.source:q}"
         " --target {input.target_subwords:q} {input.target:q} --language {wildcards.target:q}"
         " --recipe {params.recipe:q} --seed {wildcards.seed:q} --version {params.version:q}"
-        " --resume {params.folder:q}/.resume --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
+        " --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule train_language_model:
     input:
-        subword_model("{target}"),
-        training_texts("{target}"),
+        paths.subwords("{target}"),
+        after_split(paths.split("train", "{target}"), paths.split("valid", "{target}")),
     output:
-        [f"{MODELS}/language-model/{{target}}/{name}" for name in RUN_FILES],
+        model_files(paths.language_model("{system}", "{seed}", "{target}")),
     log:
-        f"{LOGS}/train_language_model/{{system}}/seed{{seed}}/{{target}}.log",
+        paths.log("train_language_model/{system}/seed{seed}/{target}"),
     wildcard_constraints:
-        system=one_of(TRAINED_SYSTEMS),
-    threads: model_threads
+        system=one_of(plan.scratch.systems),
+    threads: lambda w: machine.model_threads(w.system)
     resources:
-        gpu=GPUS,
-        mem_mb=model_memory,
+        gpu=machine.gpus,
+        mem_mb=lambda w, attempt: machine.model_memory(w.system, attempt),
         runtime=growing(60),
     params:
         version=TRAINING_VERSION,
-        recipe=language_model_recipe,
-        folder=output_folder,
+        recipe=lambda w: study.recipe(w.system).for_language_model(),
+        folder=subpath(output[0], parent=True),
     shell:
-        "{STEP} train --target {input:q} --language {wildcards.target:q}"
-        " --recipe {params.recipe:q} --seed {wildcards.seed:q} --version {params.version:q}"
-        " --resume {params.folder:q}/.resume --output {params.folder:q} {HARDWARE} {threads} > {log:q} 2>&1"
+        "{STEP} train --target {input:q} --language {wildcards.target:q} --recipe {params.recipe:q}"
+        " --seed {wildcards.seed:q} --version {params.version:q} --output {params.folder:q}"
+        " {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule translate:
     input:
-        models_into,
-        subwords_into,
-        test_sets_into,
+        weights=lambda w: plan.scratch.weights_into(w.system, w.seed, w.target),
+        subwords=lambda w: plan.scratch.subwords_into(w.target),
+        test_sets=after_split(lambda w: plan.scratch.test_sets_into(w.target)),
     output:
-        directory(f"{OUT}/translations/{{system}}/seed{{seed}}/beam{{beam}}/{{target}}"),
+        directory(paths.translations("{system}", "{seed}", "{beam}") / "{target}"),
     log:
-        f"{LOGS}/translate/{{system}}/seed{{seed}}/beam{{beam}}/{{target}}.log",
+        paths.log("translate/{system}/seed{seed}/beam{beam}/{target}"),
     wildcard_constraints:
-        system=one_of(BUILTIN_SYSTEMS),
-    threads: model_threads
+        system=one_of(plan.scratch.with_engine("builtin")),
+    threads: lambda w: machine.model_threads(w.system)
     resources:
-        gpu=GPUS,
-        mem_mb=model_memory,
+        gpu=machine.gpus,
+        mem_mb=lambda w, attempt: machine.model_memory(w.system, attempt),
         runtime=growing(30),
     params:
         version=DECODING_VERSION,
-        sources=sources_into,
-        folders=model_folders,
-        precision=STUDY.precision,
+        sources=lambda w: options("--source", plan.scratch.into(w.system, w.seed, w.target)),
+        target=lambda w: paths.subwords(w.target),
+        precision=study.precision,
     shell:
-        "{STEP} translate {params.sources:q} --target {wildcards.target:q} --folders {params.folders:q}"
-        " --beam {wildcards.beam:q} --precision {params.precision:q} --output {output:q}"
-        " {HARDWARE} {threads} > {log:q} 2>&1"
+        "{STEP} translate {params.sources:q} --target-subwords {params.target:q} --beam {wildcards.beam:q}"
+        " --precision {params.precision:q} --output {output:q} {HARDWARE} {threads} > {log:q} 2>&1"
 
 
 rule training_tables:
     input:
-        summaries=lambda wildcards: run_files("summary.json"),
-        epochs=lambda wildcards: run_files("epochs.csv"),
+        [model.folder / name for model in plan.trained_models for name in ("summary.json", "epochs.csv")],
     output:
-        epochs=f"{TABLES}/epochs.csv",
-        training=f"{TABLES}/training.csv",
-        warnings=f"{WARNINGS}/training_tables.csv",
+        epochs=paths.table("epochs"),
+        training=paths.table("training"),
+        warnings=paths.warnings("training_tables"),
     log:
-        f"{LOGS}/training_tables.log",
+        paths.log("training_tables"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(1000),
     params:
         version=1,
-        languages=" ".join(sorted(STUDY.languages)),
+        models=options("--model", plan.trained_models),
     shell:
-        "{STEP} --warnings {output.warnings:q} training-tables {input.summaries:q}"
-        " --languages {params.languages:q} --epochs {output.epochs:q} --training {output.training:q} > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} training-tables {params.models:q} --epochs {output.epochs:q}"
+        " --training {output.training:q} > {log:q} 2>&1"
 
 
 rule subword_table:
     input:
-        [subword_model(language) for language in STUDY.languages if TRAINED_SYSTEMS],
+        files_in(plan.scratch.subword_models),
     output:
-        table=f"{TABLES}/subwords.csv",
-        warnings=f"{WARNINGS}/subword_table.csv",
+        table=paths.table("subwords"),
+        warnings=paths.warnings("subword_table"),
     log:
-        f"{LOGS}/subword_table.log",
+        paths.log("subword_table"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(500),
     params:
         version=1,
-        requested=STUDY.subwords.vocabulary,
+        models=options("--model", plan.scratch.subword_models),
+        requested=study.subwords.vocabulary,
     shell:
-        "{STEP} --warnings {output.warnings:q} subword-table {input:q} --requested {params.requested:q}"
+        "{STEP} --warnings {output.warnings:q} subword-table {params.models:q} --requested {params.requested:q}"
         " --output {output.table:q} > {log:q} 2>&1"

@@ -1,80 +1,70 @@
-include: "predictors_helpers.smk"
-
-
-PREDICTOR_FILES = expand(
-    f"{TABLES}/{{name}}.csv",
-    name=["similarity", "coverage", "diversity", "grambank_pca", "sentence_indicators", "taggers"],
-)
-WARNING_PARTS.append(f"{WARNINGS}/similarity.csv")
+from mtdifficulty.predictors.indicators.taggers import ENGLISH_MODEL
 
 
 rule typology:
     input:
-        grambank=lambda wildcards: source_files(*GRAMBANK_FILES),
+        lambda w: plan.predictors.grambank,
     output:
-        similarity=f"{OUT}/predictors/databases.csv",
-        coverage=f"{TABLES}/coverage.csv",
-        diversity=f"{TABLES}/diversity.csv",
-        pca=f"{TABLES}/grambank_pca.csv",
+        similarity=paths.similarity("databases"),
+        tables=plan.predictors.typology_tables,
     log:
-        f"{LOGS}/typology.log",
+        paths.log("typology"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(1500),
-        runtime=growing(10),
     params:
         version=2,
-        directions=DIRECTION_OPTIONS,
-        content=lambda wildcards: source_content(*GRAMBANK_FILES),
-        fill=PREDICTORS.uriel_fill,
-        grambank=lambda wildcards, input: repeated("--grambank", input.grambank),
+        grid=plan.predictors.grid,
+        fill=study.predictors.uriel_fill,
+        grambank=lambda w, input: options("--grambank", input),
+        tables=paths.tables,
     shell:
-        "{STEP} typology {params.directions:q} --uriel-fill {params.fill:q} {params.grambank:q}"
-        " --coverage {output.coverage:q} --diversity {output.diversity:q} --pca {output.pca:q}"
-        " --output {output.similarity:q} > {log:q} 2>&1"
+        "{STEP} typology {params.grid:q} --uriel-fill {params.fill:q} {params.grambank:q}"
+        " --tables {params.tables:q} --output {output.similarity:q} > {log:q} 2>&1"
 
 
-rule subword_overlap:
+# For every measure whose row in measures.py names a function.
+rule measure_similarity:
     input:
-        models=paired_subwords,
-        texts=test_files(PAIRED_LANGUAGES),
+        text=after_split(lambda w: plan.predictors.text(w.measure)),
+        subwords=lambda w: files_in(plan.predictors.subword_models(w.measure)),
     output:
-        f"{OUT}/predictors/subword_overlap.csv",
+        paths.similarity("{measure}"),
     log:
-        f"{LOGS}/subword_overlap.log",
+        paths.log("measure_similarity/{measure}"),
+    wildcard_constraints:
+        measure=one_of(plan.predictors.with_functions),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
     params:
         version=1,
-        languages=lambda wildcards: with_test_files("--language", PAIRED_LANGUAGES, PAIRED_SUBWORDS)
-        + LEARNT_SUBWORDS,
+        grid=plan.predictors.grid,
+        text=lambda w: plan.predictors.text_options(w.measure),
+        subwords=lambda w: options("--subword-model", plan.predictors.subword_models(w.measure)),
     shell:
-        "{STEP} subword-overlap {params.languages:q} --output {output:q} > {log:q} 2>&1"
+        "{STEP} measure-similarity {wildcards.measure:q} {params.grid:q} {params.text:q} {params.subwords:q}"
+        " --output {output:q} > {log:q} 2>&1"
 
 
 rule word_order:
     input:
-        text=split_file("test", "{language}"),
-        partners=partner_files,
-        learn_from=files_to_learn_from,
+        text=after_split(paths.split("test", "{language}")),
+        partners=after_split(lambda w: files_in(plan.predictors.partners(w.language))),
+        learn_from=after_split(lambda w: files_in(plan.predictors.learn_from(w.language))),
     output:
-        similarity=f"{OUT}/predictors/word_order/{{language}}.csv",
-        links=f"{OUT}/predictors/word_order/{{language}}.links.csv.gz",
+        similarity=paths.word_order("{language}"),
+        links=paths.word_order("{language}").with_suffix(".links.csv.gz"),
     log:
-        f"{LOGS}/word_order/{{language}}.log",
-    threads: 1
+        paths.log("word_order/{language}"),
     resources:
         mem_mb=growing(1000),
-        runtime=word_order_minutes,
+        runtime=lambda w, attempt: machine.word_order_minutes(w.language, attempt),
     params:
         version=2,
-        learn_from=learn_from_options,
-        settings=lambda wildcards: PREDICTORS.word_order.model_dump_json(),
-        partners=lambda wildcards: with_test_files("--partner", WORD_ORDER_PARTNERS[wildcards.language]),
+        partners=lambda w: options("--partner", plan.predictors.partners(w.language)),
+        learn_from=lambda w: options("--learn-from", plan.predictors.learn_from(w.language)),
+        settings=study.predictors.word_order,
     shell:
         "{STEP} word-order --language {wildcards.language:q} {input.text:q} {params.partners:q}"
         " {params.learn_from:q} --settings {params.settings:q} --links {output.links:q}"
@@ -83,94 +73,85 @@ rule word_order:
 
 rule similarity:
     input:
-        parts=SIMILARITY_PARTS,
-        tables=lambda wildcards: source_files(*OWN_TABLES),
+        parts=plan.predictors.parts,
+        tables=lambda w: plan.predictors.own_tables,
     output:
-        similarity=f"{TABLES}/similarity.csv",
-        warnings=f"{WARNINGS}/similarity.csv",
+        similarity=paths.table("similarity"),
+        warnings=paths.warnings("similarity"),
     log:
-        f"{LOGS}/similarity.log",
+        paths.log("similarity"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
     params:
         version=2,
-        directions=DIRECTION_OPTIONS,
-        content=lambda wildcards: source_content(*OWN_TABLES),
-        measures=repeated("--measure", PREDICTORS.measures),
-        tables=lambda wildcards: repeated("--table", OWN_TABLES),
+        grid=plan.predictors.grid,
+        measures=" ".join(study.predictors.measures),
+        tables=lambda w: options("--table", plan.predictors.own_tables),
     shell:
-        "{STEP} --warnings {output.warnings:q} gather-similarity {input.parts:q} {params.directions:q}"
-        " {params.measures:q} {params.tables:q} --output {output.similarity:q} > {log:q} 2>&1"
+        "{STEP} --warnings {output.warnings:q} gather-similarity {input.parts:q} {params.grid:q}"
+        " --measures={params.measures:q} {params.tables:q} --output {output.similarity:q} > {log:q} 2>&1"
 
 
 rule download_spacy_model:
     output:
-        directory(f"{LINKS}/taggers/{ENGLISH_MODEL}"),
+        directory(paths.spacy_model(ENGLISH_MODEL)),
     log:
-        f"{LOGS}/download_spacy_model.log",
+        paths.log("download_spacy_model"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=1000,
     params:
-        entry=cache_entry,
+        entry=session.cache_entry,
     shell:
         "{STEP} cached {output:q} {params.entry:q} -- {STEP} download-tagger > {log:q} 2>&1"
 
 
 rule tag_with_spacy:
     input:
-        text=split_file("test", "{language}"),
-        model=lambda wildcards: source_files(SPACY_MODELS[wildcards.language]),
+        text=after_split(paths.split("test", "{language}")),
+        model=lambda w: plan.predictors.tagger_source(w.language).as_input(),
     output:
-        f"{OUT}/predictors/spacy/{{language}}.conllu",
+        paths.tagged("spacy", "{language}"),
     log:
-        f"{LOGS}/tag_with_spacy/{{language}}.log",
+        paths.log("tag_with_spacy/{language}"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(1500),
-        runtime=growing(20),
     params:
         version=1,
-        model=lambda wildcards: SPACY_MODELS[wildcards.language],
-        content=lambda wildcards: source_content(SPACY_MODELS[wildcards.language]),
     shell:
-        "{STEP} tag {input.text:q} --language {wildcards.language:q} --model {params.model:q}"
+        "{STEP} tag {input.text:q} --language {wildcards.language:q} --model {input.model:q}"
         " --output {output:q} > {log:q} 2>&1"
 
 
 rule download_trankit_model:
     output:
-        f"{LINKS}/taggers/trankit/{{name}}.ready",
+        paths.trankit_marker("{name}"),
     log:
-        f"{LOGS}/download_trankit_model/{{name}}.log",
+        paths.log("download_trankit_model/{name}"),
     wildcard_constraints:
         name="[a-z-]+",
     localrule: True
     conda:
         "../envs/trankit.yaml"
-    threads: 1
     resources:
         mem_mb=6000,
     params:
-        entry=cache_entry,
-        script=untracked(TRANKIT_SCRIPT),
+        entry=session.cache_entry,
+        script=untracked(WORKFLOW / "envs/scripts/trankit_tag.py"),
     shell:
         "{STEP} cached {output:q} {params.entry:q} -- python {params.script:q} fetch > {log:q} 2>&1"
 
 
 rule tag_with_trankit:
     input:
-        text=split_file("test", "{language}"),
-        model=lambda wildcards: TRANKIT_MODELS[wildcards.language],
+        text=after_split(paths.split("test", "{language}")),
+        model=lambda w: plan.predictors.tagger_source(w.language).as_input(),
     output:
-        f"{OUT}/predictors/trankit/{{language}}.conllu",
+        paths.tagged("trankit", "{language}"),
     log:
-        f"{LOGS}/tag_with_trankit/{{language}}.log",
+        paths.log("tag_with_trankit/{language}"),
     conda:
         "../envs/trankit.yaml"
     threads: 4
@@ -179,7 +160,7 @@ rule tag_with_trankit:
         runtime=growing(120),
     params:
         version=1,
-        script=untracked(TRANKIT_SCRIPT),
+        script=untracked(WORKFLOW / "envs/scripts/trankit_tag.py"),
     shell:
         "python {params.script:q} tag --marker {input.model:q} --text {input.text:q} --output {output:q}"
         " > {log:q} 2>&1"
@@ -187,26 +168,20 @@ rule tag_with_trankit:
 
 rule sentence_indicators:
     input:
-        own=lambda wildcards: source_files(*OWN_TAGS),
-        conllu=[path for path in TAGGED.values() if path not in OWN_TAGS],
-        texts=test_files(TAGGED),
+        conllu=lambda w: [conllu for _, conllu, _ in plan.predictors.tagged],
+        texts=after_split(lambda w: [text for _, _, text in plan.predictors.tagged]),
     output:
-        indicators=f"{TABLES}/sentence_indicators.csv",
-        taggers=f"{TABLES}/taggers.csv",
+        indicators=paths.table("sentence_indicators"),
+        taggers=paths.table("taggers"),
     log:
-        f"{LOGS}/sentence_indicators.log",
+        paths.log("sentence_indicators"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(1000),
-        runtime=growing(10),
     params:
         version=2,
-        content=lambda wildcards: source_content(*OWN_TAGS),
-        taggers=lambda wildcards: [
-            word for code, tagger in TAGGERS.items() for word in ("--tagger", code, tagger.kind, tagger.note)
-        ],
-        tagged=lambda wildcards: with_test_files("--tagged", TAGGED, TAGGED.values()),
+        taggers=lambda w: options("--tagger", plan.predictors.tagger_notes),
+        tagged=lambda w: options("--tagged", plan.predictors.tagged),
     shell:
-        "{STEP} sentence-indicators {params.taggers:q} {params.tagged:q} --taggers {output.taggers:q}"
+        "{STEP} sentence-indicators {params.taggers:q} {params.tagged:q} --tagger-table {output.taggers:q}"
         " --output {output.indicators:q} > {log:q} 2>&1"

@@ -1,116 +1,89 @@
-if STUDY.properties is not None:
-
-    include: "properties_helpers.smk"
-
-    LANGUAGE_TABLES = expand(f"{TABLES}/{{table}}.csv", table=["properties", "genealogy"])
-    PROPERTY_RESULTS = [
-        f"{TABLES}/best_beams.csv",
-        *expand(
-            f"{TABLES}/property_{{table}}.csv",
-            table=["outcomes", "correlations", "regressions", "coverage"],
-        ),
-    ]
-    PREDICTOR_FILES.extend(LANGUAGE_TABLES)
-    REPORT_TABLES.extend(LANGUAGE_TABLES)
-    ANALYSIS_FILES.extend(PROPERTY_RESULTS)
-    WARNING_PARTS.extend([f"{WARNINGS}/gather_properties.csv", f"{WARNINGS}/relate_to_properties.csv"])
+if plan.properties:
 
     rule measure_treebank:
         input:
-            lambda wildcards: source_files(TREEBANKS[wildcards.language]),
+            lambda w: plan.properties.treebanks[w.language].as_input(),
         output:
-            f"{OUT}/predictors/treebanks/{{language}}.csv",
+            paths.treebank("{language}"),
         log:
-            f"{LOGS}/measure_treebank/{{language}}.log",
+            paths.log("measure_treebank/{language}"),
         localrule: True
-        threads: 1
         resources:
             mem_mb=growing(2000),
-            runtime=growing(20),
         params:
             version=2,
-            content=lambda wildcards: source_content(TREEBANKS[wildcards.language]),
-            treebank=lambda wildcards: TREEBANKS[wildcards.language],
         shell:
-            "{STEP} treebank --output {output:q} -- {params.treebank:q} > {log:q} 2>&1"
+            "{STEP} treebank {input:q} --output {output:q} > {log:q} 2>&1"
 
     rule measure_fertility:
         input:
-            tokenizer_files,
-            lambda wildcards: test_files(TOKENIZERS[wildcards.system])(wildcards),
+            tokenizers=lambda w: sorted({model for _, model, _ in plan.properties.tokenizers(w.system)}),
+            texts=after_split(lambda w: [text for _, _, text in plan.properties.tokenizers(w.system)]),
         output:
-            f"{OUT}/predictors/fertility/{{system}}.csv",
+            paths.fertility("{system}"),
         log:
-            f"{LOGS}/measure_fertility/{{system}}.log",
+            paths.log("measure_fertility/{system}"),
         wildcard_constraints:
-            system=one_of(TOKENIZERS),
+            system=one_of(plan.properties.with_tokenizers),
         localrule: True
-        threads: 1
         resources:
             mem_mb=growing(2000),
-            runtime=growing(20),
         params:
             version=1,
-            languages=fertility_options,
-            content=tokenizer_content,
+            languages=lambda w: options("--language", plan.properties.tokenizers(w.system)),
         shell:
             "{STEP} fertility --system {wildcards.system:q} {params.languages:q} --output {output:q} > {log:q} 2>&1"
 
     rule gather_properties:
         input:
-            lambda wildcards: source_files(*PROPERTY_TABLE),
-            TREEBANK_MEASURES,
-            fertility_files(),
-            test_files(TEXT_TARGETS),
+            table=lambda w: [source.as_input() for source in plan.properties.table],
+            treebanks=files_in(plan.properties.treebank_measures),
+            fertility=plan.properties.fertility,
+            texts=after_split(lambda w: files_in(plan.properties.texts)),
         output:
-            LANGUAGE_TABLES,
-            warnings=f"{WARNINGS}/gather_properties.csv",
+            tables=plan.properties.language_tables,
+            warnings=paths.warnings("gather_properties"),
         log:
-            f"{LOGS}/gather_properties.log",
+            paths.log("gather_properties"),
         localrule: True
-        threads: 1
         resources:
             mem_mb=growing(1500),
-            runtime=growing(10),
         params:
             version=2,
-            tables=subpath(output[0], parent=True),
-            content=lambda wildcards: source_content(*PROPERTY_TABLE),
-            options=property_options,
-            fill=PREDICTORS.uriel_fill,
-            settings=lambda wildcards: PROPERTIES.model_dump_json(
-                include={"source", "sha256", "prefer", "window", "terms"}
-            ),
+            grid=plan.predictors.grid,
+            table=lambda w, input: options("--table", input.table),
+            texts=options("--text", plan.properties.texts),
+            treebanks=options("--treebank", plan.properties.treebank_measures),
+            fertility=options("--fertility", plan.properties.fertility),
+            covers=options("--cover", plan.properties.covers),
+            fill=study.predictors.uriel_fill,
+            settings=lambda w: plan.properties.value_settings,
+            tables=paths.tables,
         shell:
-            "{STEP} --warnings {output.warnings:q} gather-properties {params.options:q}"
-            " --uriel-fill {params.fill:q}"
-            " --settings {params.settings:q} --tables {params.tables:q} > {log:q} 2>&1"
+            "{STEP} --warnings {output.warnings:q} gather-properties {params.grid:q} {params.table:q}"
+            " {params.texts:q} {params.treebanks:q} {params.fertility:q} {params.covers:q}"
+            " --uriel-fill {params.fill:q} --settings {params.settings:q} --tables {params.tables:q} > {log:q} 2>&1"
 
     rule relate_to_properties:
         input:
-            scores=f"{TABLES}/scores.csv",
-            primary=f"{TABLES}/primary.csv",
-            properties=f"{TABLES}/properties.csv",
-            genealogy=f"{TABLES}/genealogy.csv",
+            scores=paths.table("scores"),
+            primary=paths.table("primary"),
+            languages=plan.properties.language_tables,
         output:
-            PROPERTY_RESULTS,
-            warnings=f"{WARNINGS}/relate_to_properties.csv",
+            tables=plan.properties.results,
+            warnings=paths.warnings("relate_to_properties"),
         log:
-            f"{LOGS}/relate_to_properties.log",
+            paths.log("relate_to_properties"),
         localrule: True
-        threads: 1
         resources:
             mem_mb=growing(2000),
-            runtime=growing(20),
         params:
             version=2,
-            tables=subpath(output[0], parent=True),
-            beam=f"--beam={STUDY.analysis.beam}" if STUDY.analysis.beam else "",
-            settings=lambda wildcards: PROPERTIES.analysis_json(),
-            easier=lambda wildcards: json.dumps(STUDY.analysis.easier),
+            beam=["--beam", study.analysis.beam] if study.analysis.beam else [],
+            settings=lambda w: study.properties.analysis_json(),
+            easier=lambda w: options("--easier", study.analysis.easier),
+            tables=paths.tables,
         shell:
-            "{STEP} --warnings {output.warnings:q} relate-to-properties"
-            " --scores {input.scores:q} --primary {input.primary:q}"
-            " --properties {input.properties:q} --genealogy {input.genealogy:q} {params.beam:q}"
-            " --settings {params.settings:q} --easier {params.easier:q} --tables {params.tables:q}"
-            " 2> {log:q}"
+            "{STEP} --warnings {output.warnings:q} relate-to-properties --scores {input.scores:q}"
+            " --primary {input.primary:q} --languages {input.languages:q} {params.beam:q} {params.easier:q}"
+            " --settings {params.settings:q} --tables {params.tables:q} 2> {log:q}"

@@ -1,42 +1,38 @@
-include: "report_helpers.smk"
-
-
-PAGE = f"{OUT}/report.html"
-FINDINGS = f"{OUT}/findings.txt"
-REPORT_FILES = [PAGE, FINDINGS, f"{OUT}/figures", f"{OUT}/report_tables"]
+rule gather_warnings:
+    input:
+        plan.warnings,
+    output:
+        paths.table("warnings"),
+    log:
+        paths.log("gather_warnings"),
+    localrule: True
+    resources:
+        mem_mb=growing(500),
+    params:
+        version=1,
+    shell:
+        "{STEP} gather-warnings {input:q} --output {output:q} 2> {log:q}"
 
 
 rule write_report:
     input:
-        ANALYSIS_FILES,
-        REPORT_TABLES,
-        expand(f"{TABLES}/{{table}}.csv", table=["scores", "epochs", "training", "subwords", "similarity"]),
-        expand(
-            f"{TABLES}/{{table}}.csv",
-            table=["coverage", "diversity", "grambank_pca", "sentence_indicators", "taggers"],
-        ),
-        f"{TABLES}/warnings.csv",
-        report_corpus_files,
-        example_translations(),
+        tables=plan.reported_tables,
+        corpus=after_split(*plan.corpus.files),
+        examples=plan.scoring.examples,
     output:
-        page=PAGE,
-        findings=FINDINGS,
-        figures=directory(f"{OUT}/figures"),
-        tables=directory(f"{OUT}/report_tables"),
+        page=paths.report,
+        findings=paths.findings,
+        figures=directory(paths.figures),
+        tables=directory(paths.report_tables),
     log:
-        f"{LOGS}/write_report.log",
+        paths.log("write_report"),
     localrule: True
-    threads: 1
     resources:
         mem_mb=growing(2000),
-        runtime=growing(20),
     params:
         version=3,
-        study=lambda wildcards: STUDY.model_copy(update={"cache": None}).model_dump_json(),
+        study=study.model_copy(update={"cache": None}),
+        run=["--run", plan.scoring.quoted_run.name] if plan.scoring.quoted_run else [],
     shell:
-        "{STEP} write-report --study {params.study:q} --page {output.page:q} --findings {output.findings:q}"
-        " --figures {output.figures:q} --tables {output.tables:q} -- {input:q} 2> {log:q}"
-
-
-onsuccess:
-    conclude_study()
+        "{STEP} write-report {input:q} --study {params.study:q} {params.run:q} --page {output.page:q}"
+        " --findings {output.findings:q} --figures {output.figures:q} --tables {output.tables:q} 2> {log:q}"

@@ -13,8 +13,8 @@ from scipy.stats import t
 
 from mtdifficulty import WORKFLOW
 from mtdifficulty.analysis.cluster_jackknife import cluster_jackknife
+from mtdifficulty.analysis.properties.joining import spread
 from mtdifficulty.analysis.properties.regression import in_rare_category, leading_p, regress
-from mtdifficulty.analysis.properties.steps import spread
 from mtdifficulty.config import load_study, read_config
 from mtdifficulty.config.properties import COVERED, PAPER_TERMS, Properties
 from mtdifficulty.predictors.properties.steps import gather_properties

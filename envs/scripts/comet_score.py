@@ -113,7 +113,8 @@ def score(
     """Each direction is kept under a hash of its text and the model, so a rerun scores only what is new."""
     signature = f"{(model / 'signature.txt').read_text(encoding='utf-8')}|comet:{version('unbabel-comet')}"
     scores = {}
-    for source, target in product(*(side.split(",") for side in directions.split(":"))):
+    words = ([side.split(",") for side in word.split(":")] for word in directions.split())
+    for source, target in (pair for sides in words for pair in product(*sides)):
         files = [
             corpus / f"test.{source}",
             translations / target / f"{source}.txt",

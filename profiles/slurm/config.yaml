@@ -31,7 +31,6 @@ set-resources:
   comet: *gpu_job
   finetune: *gpu_job
   translate_finetuned: *gpu_job
-  bertscore_finetuned: *gpu_job
   cka: *gpu_job
   measure_costs: *gpu_job
 
@@ -47,6 +46,5 @@ set-threads:
   comet: 4
   finetune: 4
   translate_finetuned: 4
-  bertscore_finetuned: 4
   cka: 4
   measure_costs: 4

@@ -1,13 +1,13 @@
 """What undermines a result. Any step may call `warn`; tables/warnings.csv and the findings show it."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 from typing import Literal
 
-from mtdifficulty.files import write_rows
+from mtdifficulty.files import read_result, write_rows, write_table
 
 Finding = Literal["difficulty", "similarity", "sentences", "properties", "finetuning"]
 
@@ -49,3 +49,12 @@ def recorded(path: Path | None = None) -> Iterator[list[StudyWarning]]:
         _recordings.pop()
     if path:
         write_rows(path, COLUMNS, map(astuple, recording))
+
+
+def gather_warnings(parts: Sequence[Path], /, output: Path) -> None:
+    """Joins the jobs' warnings into one table, each once."""
+    import pandas as pd  # every step imports this module
+
+    write_table(
+        output, pd.concat([pd.DataFrame(columns=COLUMNS), *map(read_result, parts)]).drop_duplicates()
+    )

@@ -1,4 +1,4 @@
-"""The command line. Each module lists its COMMANDS for users and its STEPS for the rules."""
+"""The command line. Each command imports what it needs when it runs, so that --help is quick."""
 
 import atexit
 import gc
@@ -9,23 +9,8 @@ from typing import Any
 import click
 
 from mtdifficulty import UserError
-from mtdifficulty.cli import (
-    analysis,
-    corpus,
-    difficulty,
-    downloads,
-    estimate,
-    fairseq,
-    finetuning,
-    hub,
-    init,
-    models,
-    predictors,
-    properties,
-    report,
-    workflow,
-)
-from mtdifficulty.cli.options import OUTPUT
+from mtdifficulty.cli import studies, tools
+from mtdifficulty.cli.steps import Steps
 
 
 class _PlainErrors(click.Group):
@@ -61,8 +46,8 @@ def main() -> None:
     logging.getLogger("mtdifficulty").setLevel(logging.INFO)
 
 
-@main.group()
-@click.option("--warnings", type=OUTPUT, help="Write what undermines the step's results to this file.")
+@main.group(cls=Steps)
+@click.option("--warnings", type=Path, help="Write what undermines the step's results to this file.")
 @click.pass_context
 def step(context: click.Context, warnings: Path | None) -> None:
     """Run one step of the workflow by hand. `run -np` prints each job's command."""
@@ -71,24 +56,5 @@ def step(context: click.Context, warnings: Path | None) -> None:
     context.with_resource(recorded(warnings))
 
 
-_MODULES = (
-    init,
-    workflow,
-    estimate,
-    downloads,
-    corpus,
-    models,
-    fairseq,
-    hub,
-    finetuning,
-    difficulty,
-    predictors,
-    properties,
-    analysis,
-    report,
-)
-for _module in _MODULES:
-    for _command in _module.COMMANDS:
-        main.add_command(_command)
-    for _command in _module.STEPS:
-        step.add_command(_command)
+for _command in (*studies.COMMANDS, *tools.COMMANDS):
+    main.add_command(_command)

@@ -12,6 +12,10 @@ from mtdifficulty import UserError, languages
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    def __str__(self) -> str:
+        """As a rule hands it to a step, and as its record keeps it."""
+        return self.model_dump_json()
+
 
 def _language_code(value: object) -> str:
     code = "no" if value is False else str(value)  # YAML reads Norwegian as a boolean

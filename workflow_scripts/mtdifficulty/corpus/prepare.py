@@ -1,6 +1,7 @@
 """From a source to the files of results/<name>/corpus/."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -22,13 +23,23 @@ READERS = {"homeassistant": read_homeassistant, "lines": read_line_files, "table
 log = logging.getLogger(__name__)
 
 
-def prepare(
-    source: Path, rows: Path, settings: Corpus, languages: list[str], seed: int, trains: bool, output: Path
+def split_corpus(
+    source: Path,
+    languages: Sequence[str],
+    /,
+    settings: Corpus,
+    seed: int,
+    output: Path,
+    aligned: Path | None = None,
+    trains: bool = True,
 ) -> None:
-    """`rows` is where the rows are read from: the source, or what an earlier step made of it."""
+    """Checks a corpus, and writes its train, valid and test sets.
+
+    `aligned` is what align-costep made of a CoStEP source. With `trains`, train and valid must have rows.
+    """
     sha256 = verified_checksum(source, settings.sha256)
     read = read_extracted if settings.format == "costep" else READERS[settings.format]
-    text = read(rows, settings.row_languages(languages))
+    text = read(aligned or source, settings.row_languages(list(languages)))
     findings = check(text)
     log.info("\n".join([*text.notes, *map(str, findings)]))
     splits = make_splits(text, settings, seed, trains)
@@ -48,7 +59,7 @@ def prepare(
     files.write_json(output / "provenance.json", provenance)
 
 
-def _write_splits(text: ParallelText, splits: Splits, languages: list[str], output: Path) -> pd.DataFrame:
+def _write_splits(text: ParallelText, splits: Splits, languages: Sequence[str], output: Path) -> pd.DataFrame:
     """Returns the rows and words of each file; words are what `wc -w` counts, as in Ploeger et al."""
     for split, rows in splits.rows.items():
         files.write_table(output / f"{split}.meta.csv", rows[["id", "original_language"]])

@@ -3,7 +3,7 @@
 It reads the splits as they were stored, so it also serves a study that an earlier release prepared.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -32,9 +32,15 @@ _CONSEQUENCES = {
 }
 
 
-def warn_of_corpus(folder: Path, of_pair: bool = False) -> None:
-    """`of_pair`: it is a fine-tuned system's own, in finetuning/<system>/<language>/corpus."""
-    name = f"the {folder.parts[-2]} corpus of {folder.parts[-3]}" if of_pair else "the corpus"
+def check_splits(pairs: Sequence[tuple[str, str, Path]], corpus: Path | None = None) -> None:
+    """Warns of faults in the study's corpus, and in each system's own corpus for a language."""
+    if corpus:
+        _warn_of_corpus(corpus, "the corpus", of_pair=False)
+    for system, language, folder in pairs:
+        _warn_of_corpus(folder, f"the {language} corpus of {system}", of_pair=True)
+
+
+def _warn_of_corpus(folder: Path, name: str, of_pair: bool) -> None:
     findings = [*check_sentences(_read_splits(folder)), *_misaligned(folder)]
     for kind, (least, consequence) in _CONSEQUENCES.items():
         if not (found := [one for one in findings if one.kind == kind and one.share >= least]):

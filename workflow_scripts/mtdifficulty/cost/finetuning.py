@@ -9,7 +9,7 @@ from mtdifficulty.cost.record import Cost
 from mtdifficulty.cost.scoring import scoring_costs
 from mtdifficulty.cost.trial import Trial, size
 from mtdifficulty.models.bart.model import Bart
-from mtdifficulty.models.bart.steps import Direction
+from mtdifficulty.models.bart.steps import PreparedDirection
 from mtdifficulty.models.bart.weights import read_layout
 
 
@@ -17,10 +17,12 @@ def finetuning_costs(trial: Trial, pretrained: Path, pairs: dict[str, Path]) -> 
     """`pairs` has the prepared folder of each language that is paired with that of pre-training."""
     study, hardware, system = trial.study, trial.hardware, trial.study.systems[trial.system]
     assert isinstance(system, FinetunedSystem)
-    directions = [Direction(pairs[system.other_language(*d)], *d) for d in system.directions_in(study)]
+    directions = [
+        PreparedDirection(pairs[system.other_language(*d)], *d) for d in system.directions_in(study)
+    ]
     sampled, layout = directions[0], read_layout(pretrained, system.dropout)
 
-    def files(direction: Direction, split: str) -> tuple[Path, Path]:
+    def files(direction: PreparedDirection, split: str) -> tuple[Path, Path]:
         return (
             direction.folder / f"{split}.{direction.source}",
             direction.folder / f"{split}.{direction.target}",
@@ -51,4 +53,5 @@ def finetuning_costs(trial: Trial, pretrained: Path, pairs: dict[str, Path]) -> 
     reading = reading_seconds(model, next(sides), next(sides), hardware)
     yield trial.cost("cka", jobs // 2, jobs // 2 * 3 * reading)  # of three models
     test_sets = [files(one, "test") for one in directions]
-    yield from scoring_costs(trial, runs * len(beams), test_sets, finetuned=True)
+    corpora = len({other if other in system.corpora else None for other in pairs})
+    yield from scoring_costs(trial, runs * len(beams), test_sets, corpora)

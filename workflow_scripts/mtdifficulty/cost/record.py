@@ -1,7 +1,12 @@
 """One line of an estimate."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+
+from mtdifficulty.files import read_text
+from mtdifficulty.files.results import print_rows
 
 COLUMNS = ["system", "rule", "jobs", "least_hours", "most_hours", "gigabytes", "device", "note"]
 
@@ -35,3 +40,10 @@ def total(costs: Sequence[Cost]) -> Cost:
     jobs = sum(cost.jobs for cost in costs)
     amounts = summed("seconds"), summed("most_seconds"), summed("disk_bytes")
     return Cost("", "total", jobs, *amounts, note="without downloads, and steps that need no device")
+
+
+def print_costs(parts: Sequence[Path], /, splits: Sequence[Path]) -> None:
+    """Prints the systems' costs and their total. `splits` are the files of the corpus."""
+    costs = [Cost("", "split_corpus", 0, 0, 0, sum(path.stat().st_size for path in splits))]
+    costs += [Cost(**fields) for part in parts for fields in json.loads(read_text(part))]
+    print_rows(COLUMNS, [cost.row() for cost in (*costs, total(costs))])

@@ -21,26 +21,28 @@ _BERT_LAYER = Model(
     tie_output=True,
     dropout=0,
 )
-_BYTES_A_SUBWORD = 4
-_BYTES_A_SCORE = 6  # in the parts and the compressed tables together
+_BYTES_PER_SUBWORD = 4
+_BYTES_PER_SCORE = 6  # in the parts and the compressed tables together
 
 
 def scoring_costs(
-    trial: Trial, runs: int, test_sets: Sequence[tuple[Path, Path]], finetuned: bool = False
+    trial: Trial, runs: int, test_sets: Sequence[tuple[Path, Path]], corpora: int = 1
 ) -> Iterator[Cost]:
-    """A run is one translation of each of these sources, to be scored against its reference."""
+    """A run is one translation of each of these sources, to be scored against its reference.
+
+    Where the test sets come from several `corpora`, each has scoring jobs of its own.
+    """
     scoring, references = trial.study.scoring, [reference for _, reference in test_sets]
     lines = read_lines(sorted(references, key=size)[len(references) // 2])
     scores = len(references) * len(scoring.metrics) * (len(lines) + scoring.resamples)
-    disk = runs * (size(*references) + _BYTES_A_SCORE * scores)
+    disk = runs * (size(*references) + _BYTES_PER_SCORE * scores)
     yield Cost(trial.system, "score_tables", 0, 0, 0, disk, note="translations and scores")
     if "bertscore" in scoring.metrics:
         model = Transformer(_BERT_LAYER, None, 4).to(trial.hardware.device)
         rows = lines[: scoring.bertscore.rows]
-        subwords = [[3] * (2 + len(line.encode()) // _BYTES_A_SUBWORD) for line in rows]
+        subwords = [[3] * (2 + len(line.encode()) // _BYTES_PER_SUBWORD) for line in rows]
         layers = runs * (len(references) + len(set(references))) * scoring.bertscore.layer
         work = layers * reading_seconds(model, None, subwords, trial.hardware)
-        rule, jobs = ("bertscore_finetuned", runs * len(references)) if finetuned else ("bertscore", runs)
-        yield trial.cost(rule, jobs, work, note="for a model of base size")
-    if "comet" in scoring.metrics and not finetuned:
-        yield trial.not_estimated("comet", runs)
+        yield trial.cost("bertscore", runs * corpora, work, note="for a model of base size")
+    if "comet" in scoring.metrics:
+        yield trial.not_estimated("comet", runs * corpora)

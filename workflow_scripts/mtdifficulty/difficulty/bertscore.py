@@ -12,17 +12,36 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from mtdifficulty import UserError
+from mtdifficulty.arguments import Machine
+from mtdifficulty.config.analysis import BertScore
+from mtdifficulty.config.systems import Precision
+from mtdifficulty.difficulty.job import Scores, ScoringJob
 from mtdifficulty.difficulty.legibility import where_readable
 from mtdifficulty.metrics.bootstrap import mean_measurement
-from mtdifficulty.metrics.measurement import Measurement
+from mtdifficulty.metrics.measurement import Measurement, write_measurements
 from mtdifficulty.models.engine.batches import group_by_size
 from mtdifficulty.models.engine.matmul import fixed_weights
+from mtdifficulty.models.hardware import set_up
 from mtdifficulty.models.hub.loading import load_tokenizer, load_weights, loading
 
 _ROWS_AT_ONCE = 200  # bounds the embeddings in memory
 _BATCH_TOKENS = {"cpu": 512, "cuda": 8192}  # on the CPU, more only adds padding
 _MATCHED_AT_ONCE = 50
 _SAMPLE_SEED = 1
+
+
+def score_bert(
+    job: ScoringJob, model: Path, settings: BertScore, precision: Precision, machine: Machine
+) -> None:
+    """Measures BERTScore for all directions of a run."""
+    hardware = set_up(machine.device, precision, machine.threads, job.output)
+    scorer = BertScorer(model, settings.model, settings.layer, hardware.device, hardware.bf16)
+    scores: Scores = {}
+    for target in job.targets:
+        found = scorer.measure(job.hypotheses(target), job.test_set(target), settings.rows, job.resamples)
+        by_source = {source: {"bertscore": measured} for source, measured in found.items()}
+        scores |= job.completed(target, by_source, ["bertscore"])
+    write_measurements(job.output, scores)
 
 
 class BertScorer:
@@ -90,7 +109,9 @@ class BertScorer:
         """Each sentence's embeddings and token weights, from batches of nearly one length."""
         tokenizer, ordered = self._tokenizer, sorted(sentences)
         # As bert-score's sent_encode means to. Under transformers 5 it loses this space, and fails on "".
-        space = " " * isinstance(tokenizer, transformers.GPT2Tokenizer | transformers.RobertaTokenizer)
+        space = (
+            " " if isinstance(tokenizer, transformers.GPT2Tokenizer | transformers.RobertaTokenizer) else ""
+        )
         ids = tokenizer([s.strip() and space + s.strip() for s in ordered], truncation=True)["input_ids"]
         sizes = list(map(len, ids))
         special = [n for n in (tokenizer.cls_token_id, tokenizer.sep_token_id) if n is not None]
@@ -102,8 +123,8 @@ class BertScorer:
             with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16):
                 states = self._model(tokens, attention_mask=mask)[0].float()
             weights = torch.isin(tokens, tokens.new_tensor(special), invert=True).float()
-            for place, n in enumerate(batch):
-                embedded[ordered[n]] = states[place, : sizes[n]], weights[place, : sizes[n]]
+            for position, n in enumerate(batch):
+                embedded[ordered[n]] = states[position, : sizes[n]], weights[position, : sizes[n]]
         return embedded
 
     def _side(self, sentences: Sequence[tuple[Tensor, Tensor]]) -> tuple[Tensor, Tensor, Tensor]:

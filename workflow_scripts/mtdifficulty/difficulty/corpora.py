@@ -4,15 +4,15 @@ import filecmp
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from mtdifficulty.arguments import OwnCorpus
+
 STUDY_TEST_SET = "corpus"
 
 # By system, source and target, for the directions that are not scored on the study's test set.
 OwnTestSets = Mapping[tuple[str, str, str], str]
 
 
-def own_test_sets(
-    results: Path, corpus: Path | None, own_corpora: Iterable[tuple[str, str, str, Path]]
-) -> OwnTestSets:
+def own_test_sets(corpus: Path | None, own_corpora: Iterable[OwnCorpus]) -> OwnTestSets:
     """A corpus whose test rows are the study's, in both languages, has no test set of its own."""
 
     def is_the_studys(folder: Path, language: str) -> bool:
@@ -20,7 +20,7 @@ def own_test_sets(
         return corpus is not None and filecmp.cmp(folder / name, corpus / name, shallow=False)
 
     return {
-        (system, source, target): folder.relative_to(results).as_posix()
-        for system, source, target, folder in own_corpora
+        (system, source, target): name
+        for system, source, target, folder, name in own_corpora
         if not (is_the_studys(folder, source) and is_the_studys(folder, target))
     }

@@ -8,10 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError, languages
+from mtdifficulty.arguments import Directions
 from mtdifficulty.corpus.given_test_set import read_given_translation
+from mtdifficulty.difficulty.job import LEFT_OUT
 from mtdifficulty.difficulty.row_check import check_rows
-from mtdifficulty.difficulty.translations import LEFT_OUT
-from mtdifficulty.files import atomic_folder, read_lines, write_lines
+from mtdifficulty.files import atomic_folder, read_lines, write_lines, write_table
 from mtdifficulty.languages import Direction
 from mtdifficulty.pair_tables import read_pair_table
 from mtdifficulty.phrases import count, listed
@@ -22,7 +23,7 @@ _NO_TRANSLATION = re.compile(r"\..*|(readme|licen[cs]e).*|.*\.md|thumbs\.db|desk
 
 
 def import_translations(
-    folder: Path | None, corpus: Path, directions: Sequence[Direction], output: Path
+    directions: Directions, corpus: Path, output: Path, folder: Path | None = None
 ) -> None:
     """Lays a user's files out as those of any other system. With no folder, each source is copied."""
     copies = {(source, target): corpus / f"test.{source}" for source, target in directions}
@@ -115,6 +116,11 @@ def _names(directions: Sequence[Direction], form: str) -> dict[str, list[Directi
         name = joint.join(getattr(languages.lookup(code), form) for code in direction)
         names.setdefault(name.lower(), []).append(direction)
     return names
+
+
+def import_scores(table: Path, /, system: str, directions: Directions, output: Path) -> None:
+    """Reads a user's table of scores."""
+    write_table(output, imported_scores(table, system, directions))
 
 
 def imported_scores(path: Path, system: str, directions: Sequence[Direction]) -> pd.DataFrame:

@@ -9,66 +9,53 @@ import numpy as np
 import pandas as pd
 from xopen import xopen
 
+from mtdifficulty.arguments import OwnCorpus, ScoreFolder
 from mtdifficulty.config.analysis import Scoring
 from mtdifficulty.difficulty import score_checks
-from mtdifficulty.difficulty.corpora import STUDY_TEST_SET, OwnTestSets
+from mtdifficulty.difficulty.corpora import STUDY_TEST_SET, own_test_sets
 from mtdifficulty.difficulty.effort import effort_scores
 from mtdifficulty.files import atomic_write, read_result, write_table
 from mtdifficulty.metrics import reported
-from mtdifficulty.metrics.measurement import reading_result
+from mtdifficulty.metrics.measurement import read_arrays, reading_result
 
 _KEYS = ["system", "seed", "beam", "source", "target"]
+_RunKey = tuple[str, int | None, int | None]  # system, seed and beam
 
 
-Run = tuple[str, int | None, int | None]  # system, seed and beam
-
-
-def gather_scores(
-    parts: Sequence[Path],
-    root: Path,
-    epochs: pd.DataFrame,
+def write_score_tables(
+    parts: Sequence[ScoreFolder],
+    imported: Sequence[Path],
+    own_corpora: Sequence[OwnCorpus],
+    epochs: Path,
     settings: Scoring,
-    outputs: Sequence[Path],
-    own_test_sets: OwnTestSets | None = None,
+    output: tuple[Path, Path, Path],
+    corpus: Path | None = None,
 ) -> None:
-    """Writes scores, sentences and resamples. A part is a table of scores, or a scoring job's folder."""
-    imported = [_read_table(part) for part in parts if part.name == "imported.csv"]
-    jobs: dict[Run, list[Path]] = {}
-    measured = [effort_scores(epochs, settings)]
-    for part in parts:
-        if part.name != "imported.csv":
-            system, seed, beam = run = _run_of(part, root)
-            measured.append(_read_table(part).assign(system=system, seed=seed, beam=beam))
-            jobs.setdefault(run, []).extend([part] * part.is_dir())
+    """Gathers the scoring jobs and imported tables into scores, sentences and resamples. Adds the effort."""
+    jobs: dict[_RunKey, list[Path]] = {}
+    measured = [effort_scores(read_result(epochs), settings)]
+    for folder, system, seed, beam in parts:
+        measured.append(_read_table(folder).assign(system=system, seed=seed, beam=beam))
+        jobs.setdefault((system, seed, beam), []).append(folder)
+    others = own_test_sets(corpus, own_corpora)
     kept = reported(settings.metrics)
 
     def test_set(system: str, source: str, target: str) -> str:
-        return (own_test_sets or {}).get((system, source, target), STUDY_TEST_SET)
+        return others.get((system, source, target), STUDY_TEST_SET)
 
     ours = _stacked(measured).loc[lambda table: table["metric"].isin(kept)]
     ours["test_set"] = list(map(test_set, ours["system"], ours["source"], ours["target"]))
-    scores = _score_table([ours, *imported])
+    scores = _score_table([ours, *map(_read_table, imported)])
     score_checks.warn_of_short_outputs(scores)
     score_checks.warn_of_several_test_sets(scores)
-    write_table(outputs[0], scores)
-    _write_wide_table(outputs[1], jobs, "sentences.npz", "row", kept, test_set)
-    _write_wide_table(outputs[2], jobs, "resamples.npz", "resample", kept, test_set)
+    write_table(output[0], scores)
+    _write_wide_table(output[1], jobs, "sentences", "row", kept, test_set)
+    _write_wide_table(output[2], jobs, "resamples", "resample", kept, test_set)
 
 
 def _read_table(part: Path) -> pd.DataFrame:
     with reading_result(part):
         return read_result(part / "scores.csv" if part.is_dir() else part).astype({"value": float})
-
-
-def _read_arrays(folder: Path, name: str) -> dict[str, np.ndarray]:
-    with reading_result(folder), (folder / name).open("rb") as stream:
-        return dict(np.load(stream))
-
-
-def _run_of(path: Path, root: Path) -> Run:
-    system, *folders = path.relative_to(root).parent.parts
-    seed, beam = (next((int(f[4:]) for f in folders if f.startswith(key)), None) for key in ("seed", "beam"))
-    return system, seed, beam
 
 
 def _stacked(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
@@ -85,27 +72,26 @@ def _score_table(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
 
 def _write_wide_table(
     path: Path,
-    jobs: Mapping[Run, Sequence[Path]],
+    jobs: Mapping[_RunKey, Sequence[Path]],
     name: str,
     unit: str,
     metrics: Sequence[str],
     test_set: Callable[[str, str, str], str],
 ) -> None:
-    """A row a sentence or resample, with the columns of every job that scored it.
+    """One row per sentence or resample, with the columns of every job that scored it.
 
     Only one run is in memory at a time: a beam sweep over a hundred targets has millions of rows.
     """
     present: set[str] = set()
     for folder in chain.from_iterable(jobs.values()):
-        present.update(key.split()[2] for key in _read_arrays(folder, name))
+        present.update(metric for _, _, metric in read_arrays(folder, name))
     columns = [metric for metric in metrics if metric in present]
     with atomic_write(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
         stream.write(",".join([*_KEYS, unit, *columns, "test_set"]) + "\n")
         for run in sorted(jobs, key=lambda run: [(value is None, value) for value in run]):
             directions: dict[tuple[str, str], dict[str, np.ndarray]] = {}
             for folder in jobs[run]:
-                for key, values in _read_arrays(folder, name).items():
-                    source, target, metric = key.split()
+                for (source, target, metric), values in read_arrays(folder, name).items():
                     directions.setdefault((source, target), {})[metric] = values
             for direction, found in sorted(directions.items()):
                 stream.write(_csv_rows([*run, *direction], found, columns, test_set(run[0], *direction)))

@@ -1,7 +1,7 @@
 """One metric's results for one direction, and the files of a scoring job."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,16 +9,28 @@ from pathlib import Path
 import numpy as np
 
 from mtdifficulty import UserError
-from mtdifficulty.files import atomic_folder, write_rows
+from mtdifficulty.files import atomic_folder, read_result, write_rows
 
 
 @dataclass(frozen=True)
 class Measurement:
     value: float
     signature: str | None = None
-    sentences: np.ndarray | None = None  # a score a test row
-    resamples: np.ndarray | None = None  # a score a bootstrap sample
+    sentences: np.ndarray | None = None  # one score per test row
+    resamples: np.ndarray | None = None  # one score per bootstrap sample
     note: str | None = None
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """One direction's translations of the test set: what a cheap metric is computed from."""
+
+    sources: Sequence[str]
+    hypotheses: Sequence[str]
+    references: Sequence[str]
+    language: str  # of the references
+    resamples: int
+    details: Mapping[str, np.ndarray]  # the decoder's numbers per sentence; empty for imported translations
 
 
 @contextmanager
@@ -57,3 +69,21 @@ def write_measurements(
             np.savez(
                 aside / f"{part}.npz", **{k: values for k, values in arrays.items() if values is not None}
             )
+
+
+def read_arrays(folder: Path, part: str) -> dict[tuple[str, ...], np.ndarray]:
+    """A job's "sentences" or "resamples", by source, target and metric."""
+    with reading_result(folder), (folder / f"{part}.npz").open("rb") as stream:
+        return {tuple(key.split()): values for key, values in np.load(stream).items()}
+
+
+def read_measurements(folder: Path, source: str, target: str) -> dict[str, Measurement]:
+    """One direction's, without the sentences' scores."""
+    resamples, table = read_arrays(folder, "resamples"), read_result(folder / "scores.csv")
+    own = table.loc[
+        (table["source"] == source) & (table["target"] == target), ["metric", "value", "signature"]
+    ]
+    return {
+        metric: Measurement(value, signature, resamples=resamples.get((source, target, metric)))
+        for metric, value, signature in own.itertuples(index=False)
+    }

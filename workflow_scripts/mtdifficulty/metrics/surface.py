@@ -5,16 +5,16 @@ resamples, are done here on arrays.
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
 
 from mtdifficulty.metrics.bootstrap import resampled_sums
-from mtdifficulty.metrics.measurement import Measurement
+from mtdifficulty.metrics.measurement import Measurement, Outputs
 from mtdifficulty.metrics.ngrams import Symbols, characters, ngram_counts, word_reader
 
-SURFACE_METRICS = ("chrf", "chrf_order2", "chrf++", "bleu")
 _CHINESE = {"Hans", "Hant", "Hani"}
 # No spaces, or as in Korean, spaces between whole phrases.
 _BY_CHARACTER = {"Jpan", "Kore", "Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii"}
@@ -91,6 +91,14 @@ class SurfaceScorer:
             found[name] = measured(metric, own, chrf(own), chrf(sums[:, : metric.order]))
         own = counts[:, 8:]
         return found | {"bleu": measured(self._bleu, own, bleu(own, True), bleu(sums[:, 8:], False))}
+
+
+_scorer_for = lru_cache(maxsize=1)(SurfaceScorer)  # a target's sources are scored one after another
+
+
+def surface_scores(outputs: Outputs) -> dict[str, Measurement]:
+    scorer = _scorer_for(tuple(outputs.references), outputs.language)
+    return scorer.measure(outputs.hypotheses, outputs.resamples)
 
 
 def _bleu_metric(language: str | None) -> BLEU:

@@ -1,4 +1,4 @@
-"""A Unigram SentencePiece model a language (Kudo, 2018)."""
+"""A Unigram SentencePiece model per language (Kudo, 2018)."""
 
 import io
 from collections.abc import Sequence

@@ -8,21 +8,28 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError
-from mtdifficulty.files import read_result, read_text
+from mtdifficulty.arguments import TrainedModel
+from mtdifficulty.files import read_result, read_text, write_table
 from mtdifficulty.models.progress import Epoch, Summary
 from mtdifficulty.warnings import warn
 
 _KEYS = ["system", "seed", "source", "target"]
 
 
-def gather_runs(summaries: Sequence[Path], languages: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row an epoch, and a row a model, from <system>/seed<seed>/<source>-<target>/summary.json."""
-    directions = {f"{source}-{target}": (source, target) for source in languages for target in languages}
+def write_training_tables(models: Sequence[TrainedModel], epochs: Path, training: Path) -> None:
+    """Gathers the models' epochs and summaries into two tables."""
+    tables = gather_runs(models)
+    for path, table in zip((epochs, training), tables, strict=True):
+        write_table(path, table)
+    warn_about_training(*tables)
+
+
+def gather_runs(trained: Sequence[TrainedModel]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """One table with a row per epoch, and one with a row per model."""
     epochs, models = [], []
-    for path in summaries:
-        system, seed, direction = path.parent.parts[-3:]
-        keys = dict(zip(_KEYS, (system, int(seed.removeprefix("seed")), *directions[direction]), strict=True))
-        summary, records = _read_run(path)
+    for folder, *values in trained:
+        keys = dict(zip(_KEYS, values, strict=True))
+        summary, records = _read_run(folder / "summary.json")
         epochs += [keys | row for row in records.to_dict("records")]
         models.append(keys | asdict(summary))
     return (

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from mtdifficulty.config.study import Study
 from mtdifficulty.files import atomic_write, write_table, write_text
 from mtdifficulty.report.blocks import Plot, Section, Table, unfolded
 from mtdifficulty.report.findings import as_text, findings
 from mtdifficulty.report.latex import latex_document, latex_table
 from mtdifficulty.report.plots.style import DPI, render
-from mtdifficulty.report.results import Results
+from mtdifficulty.report.results import Results, read_results
 from mtdifficulty.report.sections import SECTIONS
 from mtdifficulty.report.wording import count, label, language_name, listed
 
@@ -20,6 +21,20 @@ _PIXELS_AN_INCH = 130  # on the page, so that a figure's text is about the size 
 
 def build_sections(results: Results) -> list[Section]:
     return [section for build in SECTIONS if (section := build(results)) and section.blocks]
+
+
+def write_study_report(
+    inputs: Sequence[Path],
+    /,
+    study: Study,
+    page: Path,
+    findings: Path,
+    figures: Path,
+    tables: Path,
+    run: str = "",
+) -> None:
+    """Writes the page, the findings, the figures and the LaTeX tables. `run` is the one that is quoted."""
+    write_report(read_results(study, inputs, run), page, findings, figures, tables)
 
 
 def write_report(results: Results, page: Path, summary: Path, figures: Path, tables: Path) -> None:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from mtdifficulty.analysis.cluster_jackknife import LEAST_CLUSTERS
 from mtdifficulty.analysis.properties.beams import LOG_PROBABILITY_GAIN, PROBABILITY_GAIN, SCORE, SCORE_GAIN
-from mtdifficulty.analysis.properties.steps import reference_source
+from mtdifficulty.analysis.properties.joining import reference_source
 from mtdifficulty.config.properties import LOG, URIEL_KINDS, wals_feature
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import label

@@ -92,12 +92,12 @@ class Results:
 
 
 def records(table: pd.DataFrame) -> list[Any]:
-    """Its rows, with a column an attribute."""
+    """Its rows, with one attribute per column."""
     return list(table.itertuples())
 
 
-def read_results(study: Study, paths: Sequence[Path]) -> Results:
-    """`paths` are the tables, the corpus's files, and one run's folders of translations."""
+def read_results(study: Study, paths: Sequence[Path], run: str = "") -> Results:
+    """`paths` are the tables, the corpus's files, and some folders of the translations of `run`."""
     examples = [path for path in paths if path.is_dir()]
     splits = [path for path in paths if path.name.partition(".")[0] in ("train", "valid", "test")]
     files = [path for path in paths if path not in (*examples, *splits)]
@@ -116,5 +116,4 @@ def read_results(study: Study, paths: Sequence[Path]) -> Results:
         for source in study.languages
         if (path := folder / f"{source}.txt").exists()
     }
-    run = examples[0].parent.as_posix().partition("/translations/")[2] if examples else ""
     return Results(study, tables, provenance, checksums, tests, run, translations)

@@ -2,7 +2,7 @@
 
 Snakemake's own lock outlives a killed run, and its jobs outlive both. So the default profile turns that
 lock off. A run holds one that dies with it, and a ticket, which the next run takes away. A job whose
-ticket is gone writes nothing more (files.atomic_write).
+ticket is gone writes nothing more (see files.atomic_write).
 """
 
 import atexit

@@ -15,6 +15,7 @@ from mtdifficulty.metrics.measurement import Measurement
 from mtdifficulty.metrics.surface import SurfaceScorer, corpus_bleu
 
 Outputs = Mapping[int, Sequence[str]]
+Measured = Mapping[str, Mapping[int, Mapping[str, Measurement]]]  # by model, seed and metric
 MODELS = ("baseline", "finetuned")
 METRICS = ("bleu", "chrf")
 _EXAMPLES = 2  # at each end
@@ -22,14 +23,14 @@ _LEAST_SIMILARITIES = 3
 
 
 @dataclass(frozen=True)
-class Contest:
+class PairedOutputs:
     """One direction's held-out sentences, and both models' translations of them."""
 
     target: str
     references: Sequence[str]
     outputs: Mapping[str, Outputs]  # by the names in MODELS
 
-    def measure(self, resamples: int = 0) -> dict[str, dict[int, dict[str, Measurement]]]:
+    def measure(self, resamples: int = 0) -> Measured:
         scorer = SurfaceScorer(self.references, self.target)
         return {
             model: {seed: scorer.measure(lines, resamples) for seed, lines in self.outputs[model].items()}
@@ -37,9 +38,8 @@ class Contest:
         }
 
 
-def gains(contest: Contest, resamples: int, alpha: float) -> Iterator[dict[str, Any]]:
+def gains(measured: Measured, alpha: float) -> Iterator[dict[str, Any]]:
     """Table 3: each model's mean and sample deviation over seeds, and the gain with its paired interval."""
-    measured = contest.measure(resamples)
     for metric in METRICS:
         row: dict[str, Any] = {"metric": metric}
         estimates = []
@@ -62,7 +62,7 @@ def extremes(values: np.ndarray, size: int, seed: int) -> tuple[np.ndarray, np.n
 
 
 def first_epoch(
-    contest: Contest, sources: Sequence[str], lengths: np.ndarray, size: int, seed: int
+    paired: PairedOutputs, sources: Sequence[str], lengths: np.ndarray, size: int, seed: int
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """Four groups of sentences (Figure 3, Table 4), and examples from the first seed (Tables 5 and 6).
 
@@ -70,7 +70,7 @@ def first_epoch(
     """
     bleu = {
         model: np.array([scores["bleu"].sentences for scores in by_seed.values()])
-        for model, by_seed in contest.measure().items()
+        for model, by_seed in paired.measure().items()
     }
     by_seed = bleu["finetuned"] - bleu["baseline"]
     gain = by_seed.mean(0)
@@ -78,13 +78,13 @@ def first_epoch(
     groups = [
         {"group": group, "sentences": len(rows), "length": lengths[rows].mean()}
         | {"better": (gain[rows] > 0).sum(), "worse": (gain[rows] < 0).sum()}
-        | {model: _subset_bleu(contest, model, rows) for model in MODELS}
+        | {model: _subset_bleu(paired, model, rows) for model in MODELS}
         for group, rows in zip(("gain_most", "lose_most", "longest", "shortest"), chosen, strict=True)
     ]
     examples = [
         {"group": group, "row": row, "length": lengths[row], "sentence": sources[row]}
-        | {"reference": contest.references[row]}
-        | {f"{model}_output": next(iter(contest.outputs[model].values()))[row] for model in MODELS}
+        | {"reference": paired.references[row]}
+        | {f"{model}_output": next(iter(paired.outputs[model].values()))[row] for model in MODELS}
         | {f"{model}_bleu": bleu[model][0, row] for model in MODELS}
         for group, rows in zip(("gain_most", "lose_most"), extremes(by_seed[0], _EXAMPLES, seed), strict=True)
         for row in rows
@@ -92,10 +92,10 @@ def first_epoch(
     return groups, examples
 
 
-def _subset_bleu(contest: Contest, model: str, rows: np.ndarray) -> float:
-    references = [contest.references[row] for row in rows]
-    subsets = ([lines[row] for row in rows] for lines in contest.outputs[model].values())
-    return float(np.mean([corpus_bleu(subset, references, contest.target) for subset in subsets]))
+def _subset_bleu(paired: PairedOutputs, model: str, rows: np.ndarray) -> float:
+    references = [paired.references[row] for row in rows]
+    subsets = ([lines[row] for row in rows] for lines in paired.outputs[model].values())
+    return float(np.mean([corpus_bleu(subset, references, paired.target) for subset in subsets]))
 
 
 def with_similarity(scores: pd.DataFrame, similarity: pd.DataFrame) -> pd.DataFrame:

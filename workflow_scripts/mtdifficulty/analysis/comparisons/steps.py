@@ -1,75 +1,87 @@
 """The fine-tuning comparison, from files to tables."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from mtdifficulty.analysis.comparisons.finetuning import (
-    MODELS,
-    Contest,
-    first_epoch,
-    gain_and_similarity,
-    gains,
-    with_similarity,
-)
+from mtdifficulty.analysis.comparisons import finetuning
+from mtdifficulty.arguments import ComparedFile
 from mtdifficulty.config.analysis import Analysis
-from mtdifficulty.config.finetuning import baseline_of
 from mtdifficulty.files import read_result, read_translation
+from mtdifficulty.files.results import write_tables
+from mtdifficulty.metrics.measurement import read_measurements
 from mtdifficulty.models.bart.pretokenizers import read_unmarked
 
 
-def compare_direction(
-    results: Path,
-    prepared: Path,
-    system: str,
-    direction: tuple[str, str],
-    seeds: Sequence[int],
-    beams: Sequence[int],
-    subset: int,
-    resamples: int,
-    settings: Analysis,
-) -> dict[str, pd.DataFrame]:
-    """`results` is the study's folder, where both models' translations lie."""
-    source, target = direction
+@dataclass(frozen=True)
+class ComparisonJob:
+    system: str
+    source: str
+    target: str
+    prepared: Path
+    valid: Sequence[ComparedFile]  # translations of the dev set
+    test: Sequence[ComparedFile]  # the folders in which the test set's translations were scored
+    subset: int
+    resamples: int
+    settings: Analysis
 
-    def contest(split: str, folder: str, within: str) -> Contest:
-        reference = prepared / f"{split}.{target}"
+    def on_valid(self, beam: int | None) -> finetuning.PairedOutputs:
+        reference = self.prepared / f"valid.{self.target}"
         outputs = {
-            model: {
-                seed: read_translation(results / folder / name / f"seed{seed}" / within, reference)
-                for seed in seeds
-            }
-            for model, name in zip(MODELS, (baseline_of(system), system), strict=True)
+            model: {seed: read_translation(path, reference) for seed, path in paths.items()}
+            for model, paths in _by_model_and_seed(self.valid, beam).items()
         }
-        return Contest(target, read_unmarked(reference), outputs)
+        return finetuning.PairedOutputs(self.target, read_unmarked(reference), outputs)
 
-    early = contest("valid", "models", f"{source}-{target}/first_epoch.txt")
-    contests: dict[tuple[str, int | None], Contest] = {("first_epoch", None): early}
-    for beam in beams:
-        for split, folder in ("valid", "valid_translations"), ("test", "translations"):
-            contests[split, beam] = contest(split, folder, f"beam{beam}/{target}/{source}.txt")
+    def on_test(self, beam: int | None) -> finetuning.Measured:
+        return {
+            model: {seed: read_measurements(path, self.source, self.target) for seed, path in paths.items()}
+            for model, paths in _by_model_and_seed(self.test, beam).items()
+        }
+
+
+def _by_model_and_seed(files: Sequence[ComparedFile], beam: int | None) -> dict[str, dict[int, Path]]:
+    return {
+        model: {file.seed: file.path for file in files if (file.model, file.beam) == (model, beam)}
+        for model in finetuning.MODELS
+    }
+
+
+def compare_with_baseline(job: ComparisonJob, output: Path) -> None:
+    """Writes one direction's gains, and its first epoch by sentence length."""
+    early = job.on_valid(None)
+    measured: dict[tuple[str, int | None], finetuning.Measured] = {
+        ("first_epoch", None): early.measure(job.resamples)
+    }
+    for beam in dict.fromkeys(file.beam for file in job.test):
+        measured["valid", beam] = job.on_valid(beam).measure(job.resamples)
+        measured["test", beam] = job.on_test(beam)
     scores = [
         {"split": split, "beam": beam} | row
-        for (split, beam), found in contests.items()
-        for row in gains(found, resamples, settings.alpha)
+        for (split, beam), found in measured.items()
+        for row in finetuning.gains(found, job.settings.alpha)
     ]
-    lengths = read_result(prepared / "lengths.csv")[source].to_numpy()
-    groups, examples = first_epoch(
-        early, read_unmarked(prepared / f"valid.{source}"), lengths, subset, settings.seed
-    )
-    data = read_result(prepared / "summary.csv").to_dict("records")
-    keys: dict[Any, Any] = {"system": system, "source": source, "target": target}
+    sources = read_unmarked(job.prepared / f"valid.{job.source}")
+    lengths = read_result(job.prepared / "lengths.csv")[job.source].to_numpy()
+    groups, examples = finetuning.first_epoch(early, sources, lengths, job.subset, job.settings.seed)
+    data = read_result(job.prepared / "summary.csv").to_dict("records")
+    keys = {"system": job.system, "source": job.source, "target": job.target}
     tables: dict[str, list[Any]] = {"scores": scores, "lengths": groups, "examples": examples, "data": data}
-    return {name: pd.DataFrame([keys | row for row in rows], dtype=object) for name, rows in tables.items()}
+    write_tables(
+        output,
+        **{name: pd.DataFrame([keys | row for row in rows], dtype=object) for name, rows in tables.items()},
+    )
 
 
-def gather(parts: Sequence[Path], similarity: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """A table for each file name among the parts, and that of the gains against similarity."""
-    tables = {
+def write_finetuning_tables(parts: Sequence[Path], /, similarity: Path, tables: Path) -> None:
+    """Stacks the parts that have the same file name, and sets the gains against syntactic similarity."""
+    found = {
         name: pd.concat([read_result(path) for path in parts if path.stem == name], ignore_index=True)
         for name in {path.stem for path in parts}
     }
-    tables["scores"] = with_similarity(tables["scores"], similarity)
-    return tables | {"similarity": gain_and_similarity(tables["scores"])}
+    found["scores"] = finetuning.with_similarity(found["scores"], read_result(similarity))
+    found["similarity"] = finetuning.gain_and_similarity(found["scores"])
+    write_tables(tables, **{f"finetuning_{name}": table for name, table in found.items()})

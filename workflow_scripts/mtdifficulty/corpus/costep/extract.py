@@ -15,16 +15,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from mtdifficulty import files
+from mtdifficulty.arguments import Words
 from mtdifficulty.corpus.alignment import aligner_named
 from mtdifficulty.corpus.alignment.documents import Document, check_size, sentences_of
 from mtdifficulty.corpus.costep.sessions import Session, parse_turns, read_sessions
 from mtdifficulty.corpus.rows import COPY_CHARACTERS, ParallelText, Steps, describe_rows
 from mtdifficulty.corpus.sentences import sentence_splitter
+from mtdifficulty.files.checksums import verified_checksum
 
 _CREDIT = "CoStEP (Graën, Batinic and Volk, 2014), from the proceedings of the European Parliament"
 _BATCH_SENTENCES = 30_000
@@ -62,6 +64,22 @@ class _Part(NamedTuple):
     session: str
     sentences: int
     path: Path
+
+
+def align_costep(
+    source: Path,
+    /,
+    languages: Words,
+    originals: Words,
+    output: Path,
+    aligner: Literal["builtin", "hunalign"] = "builtin",
+    sha256: str = "",
+    threads: int = 1,
+) -> None:
+    """Extracts the sentences of CoStEP that are one-to-one in all these languages."""
+    if sha256:
+        verified_checksum(source, sha256)
+    extract(source, Plan(tuple(languages), tuple(originals), aligner), output, threads)
 
 
 def extract(source: Path, plan: Plan, output: Path, processes: int) -> None:

@@ -24,6 +24,7 @@ def sample_rows(rows: int, wanted: int | None, seed: int) -> list[int]:
 
 
 def prepare_pair(corpus: Path, pretrained: Path, settings: PairPreparation, output: Path) -> None:
+    """Checks the pretrained model, samples and pre-tokenises a pair's text, and joins the vocabularies."""
     bart = PretrainedBart(pretrained)
     tokenizer, specials = read_tokenizer(pretrained)
     own, other = settings.language, settings.other

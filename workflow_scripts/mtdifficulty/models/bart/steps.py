@@ -6,25 +6,32 @@ from pathlib import Path
 
 import torch
 
+from mtdifficulty.arguments import Machine
 from mtdifficulty.config.finetuning import FinetuningRecipe
-from mtdifficulty.config.systems import Training
+from mtdifficulty.config.systems import Precision, Training
 from mtdifficulty.files import read_lines, write_lines
 from mtdifficulty.files.checksums import checksum
 from mtdifficulty.models.bart.model import Bart, BartLayout
 from mtdifficulty.models.bart.pretokenizers import read_unmarked
 from mtdifficulty.models.bart.vocabulary import JOINT, JointVocabulary
 from mtdifficulty.models.bart.weights import PretrainedBart, read_layout, weight_files
-from mtdifficulty.models.engine.beam_search import translate
+from mtdifficulty.models.engine import beam_search
 from mtdifficulty.models.engine.checkpoints import ResumeStore, load_model
-from mtdifficulty.models.engine.run_files import Side, TrainingData, read_training_data, write_translations
-from mtdifficulty.models.engine.steps import Bleu, fit_model, train_once
+from mtdifficulty.models.engine.run_files import (
+    Side,
+    TrainingData,
+    TrainingJob,
+    read_training_data,
+    write_translations,
+)
+from mtdifficulty.models.engine.steps import fit_model, train_once
 from mtdifficulty.models.engine.transformer import Transformer
-from mtdifficulty.models.hardware import Hardware
+from mtdifficulty.models.hardware import set_up
 from mtdifficulty.models.subwords import Codec
 
 
 @dataclass(frozen=True)
-class Direction:
+class PreparedDirection:
     folder: Path  # the pair's, as prepare_pair left it
     source: str
     target: str
@@ -57,18 +64,10 @@ class Direction:
 
 
 def finetune(
-    direction: Direction,
-    pretrained: Path,
-    baseline: bool,
-    recipe: FinetuningRecipe,
-    seed: int,
-    version: int,
-    hardware: Hardware,
-    bleu: Bleu,
-    resume: Path,
-    output: Path,
+    job: TrainingJob, direction: PreparedDirection, pretrained: Path, baseline: bool, recipe: FinetuningRecipe
 ) -> None:
-    """The baseline takes only the pretrained model's layout."""
+    """Fine-tunes one model, or resumes it. The baseline takes only the pretrained model's layout."""
+    hardware = job.hardware(recipe.precision)
     layout, joint = read_layout(pretrained, recipe.dropout), direction.joint
     files = [*sorted(direction.folder.glob("[!.]*")), *([] if baseline else weight_files(pretrained))]
     identity: dict[str, object] = {
@@ -76,31 +75,39 @@ def finetune(
         **{f"training.{key}": value for key, value in recipe.training},
         "layout": layout.model_dump(),
         "direction": [direction.source, direction.target],
-        "seed": seed,
+        "seed": job.seed,
         "data": [checksum(path) for path in files],
-        "version": version,
+        "version": job.version,
     }
 
-    def train(store: ResumeStore) -> None:
+    def fit(store: ResumeStore) -> None:
         data = direction.training_data(recipe.training, layout.positions)
-        torch.manual_seed(seed)
+        torch.manual_seed(job.seed)
         if baseline:
             model = Bart(layout, len(joint.subwords))
             model.randomise()
         else:
             model = PretrainedBart(pretrained, recipe.dropout).model(joint.rows, joint.new)
         regime = recipe.batches_per_update, recipe.best_by == "bleu"
-        first_epoch = fit_model(model, data, recipe.training, seed, hardware, bleu, store, output, *regime)
-        write_lines(output / "first_epoch.txt", first_epoch)
+        first_epoch = fit_model(model, data, recipe.training, job, hardware, store, *regime)
+        write_lines(job.output / "first_epoch.txt", first_epoch)
 
-    train_once(train, identity, resume, output)
+    train_once(fit, identity, job.output)
 
 
-def translate_held_out(
-    direction: Direction, weights: Path, beam: int, hardware: Hardware, folders: dict[str, Path]
+def translate(
+    weights: Path,
+    /,
+    direction: PreparedDirection,
+    beam: int,
+    precision: Precision,
+    valid: Path,
+    test: Path,
+    machine: Machine,
 ) -> None:
-    """`folders` says where each split's translation goes."""
+    """Translates one direction's dev and test sets, into the folders `valid` and `test`."""
+    hardware = set_up(machine.device, precision, machine.threads, test)
     model, codec = direction.trained(weights, hardware.device), direction.codec(direction.target)
-    for split, folder in folders.items():
-        found = translate(model, direction.encoded(split, direction.source), beam, hardware)
+    for split, folder in ("valid", valid), ("test", test):
+        found = beam_search.translate(model, direction.encoded(split, direction.source), beam, hardware)
         write_translations(folder, direction.source, found, codec, hardware.precision)

@@ -4,52 +4,42 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
-
-import torch
+from typing import NamedTuple
 
 from mtdifficulty import UserError
+from mtdifficulty.arguments import Machine, ModelInput
 from mtdifficulty.config.systems import Training
 from mtdifficulty.files import atomic_folder, read_lines, write_json, write_lines, write_rows
 from mtdifficulty.models.engine.batches import Sentences
 from mtdifficulty.models.engine.beam_search import Hypothesis
 from mtdifficulty.models.engine.checkpoints import load_model, save_model
 from mtdifficulty.models.engine.transformer import Transformer
+from mtdifficulty.models.hardware import Hardware, set_up
 from mtdifficulty.models.progress import Epoch, Progress, Summary
 from mtdifficulty.models.subwords import Codec, Vocabulary
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Side:
-    """One language's files."""
+@dataclass(frozen=True, kw_only=True)
+class TrainingJob(Machine):
+    """What every training step is given, whichever engine runs it."""
+
+    language: str  # the target's, for BLEU
+    seed: int
+    version: int  # another version's saved state is not resumed
+    output: Path
+
+    def hardware(self, precision: str) -> Hardware:
+        return set_up(self.device, precision, self.threads, self.output)
+
+
+class Side(NamedTuple):
+    """One language's files for training."""
 
     subwords: Path
     train: Path
     valid: Path
-
-
-@dataclass(frozen=True)
-class Folders:
-    """Where a job that uses several finished models finds its files."""
-
-    corpus: Path
-    subwords: Path
-    models: Path  # of one system and seed
-
-    def test_set(self, language: str) -> list[str]:
-        return read_lines(self.corpus / f"test.{language}")
-
-    def vocabulary(self, language: str) -> Vocabulary:
-        return Vocabulary(self.subwords / f"{language}.model")
-
-    def weights(self, source: str | None, target: str) -> Path:
-        """With no source, those of the target's language model."""
-        return (
-            self.models
-            / (f"{source}-{target}" if source else f"language-model/{target}")
-            / "model.safetensors"
-        )
 
 
 @dataclass(frozen=True)
@@ -146,22 +136,18 @@ def write_translations(
 
 
 def translate_test_set(
-    sources: Sequence[str],
-    target: str,
-    folders: Folders,
+    sources: Sequence[ModelInput],
+    target_subwords: Path,
     search: Callable[[Transformer, Sentences], Sequence[Hypothesis]],
-    device: torch.device,
+    hardware: Hardware,
     output: Path,
-    precision: str = "fp32",
 ) -> None:
-    """`search` is an engine's beam search, in `precision`. It gets each source's model on `device`."""
-    target_vocabulary = folders.vocabulary(target)
+    """`search` is an engine's beam search. It gets each source's model on the hardware's device."""
+    target_vocabulary = Vocabulary(target_subwords)
     with atomic_folder(output) as aside:
         for source in sources:
-            vocabulary = folders.vocabulary(source)
-            model = load_model(
-                folders.weights(source, target), (len(vocabulary), len(target_vocabulary)), device
-            )
-            found = search(model, vocabulary.encode(folders.test_set(source)))
-            write_translations(aside, source, found, target_vocabulary, precision)
-            log.info("%s to %s: %d sentences.", source, target, len(found))
+            vocabulary = Vocabulary(source.subwords)
+            model = load_model(source.weights, (len(vocabulary), len(target_vocabulary)), hardware.device)
+            found = search(model, vocabulary.encode(read_lines(source.text)))
+            write_translations(aside, source.language, found, target_vocabulary, hardware.precision)
+            log.info("From %s: %d sentences.", source.language, len(found))

@@ -9,7 +9,9 @@ from typing import Any
 import torch
 from ctranslate2.converters import TransformersConverter
 
+from mtdifficulty.config.hub import HubSystem
 from mtdifficulty.files import atomic_folder, write_json
+from mtdifficulty.models.hardware import set_up
 from mtdifficulty.models.hub.ctranslate2_search import CTranslate2Search
 from mtdifficulty.models.hub.pretrained import Pretrained, Wording
 from mtdifficulty.models.hub.transformers_search import TransformersSearch, load_model
@@ -19,6 +21,12 @@ _PROBE_LENGTH, _PROBE_BEAMS = 10, [2]
 _TOLERANCE = 0.02  # of a probe's log-probability
 
 log = logging.getLogger(__name__)
+
+
+def convert_folder(model: Path, /, output: Path, threads: int = 1) -> None:
+    """Converts a model for CTranslate2."""
+    set_up("cpu", "fp32", threads)
+    convert(Pretrained(model, HubSystem(kind="hub", model=str(model), max_length=16)), output, threads)
 
 
 def convert(pretrained: Pretrained, destination: Path, threads: int) -> None:

@@ -64,8 +64,8 @@ class Sweep:
     def _decode(self, task: Task, beams: Sequence[int], name: str) -> None:
         batcher, started = self._batcher, time.perf_counter()
         found = batcher.translate(task, beams)
-        for place, beam in enumerate(beams):
-            write_text(self._stored_at(task, beam), json.dumps([astuple(own[place]) for own in found]))
+        for position, beam in enumerate(beams):
+            write_text(self._stored_at(task, beam), json.dumps([astuple(own[position]) for own in found]))
         seconds, cut_off = time.perf_counter() - started, sum(best.cut_off for own in found for best in own)
         log.info("Decoded %s through %s in %.1f s; %d cut off.", name, self._backend, seconds, cut_off)
 

@@ -3,15 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from mtdifficulty import UserError
+from mtdifficulty.arguments import Grid, Words
 from mtdifficulty.config.properties import FERTILITY, LOG, Properties
-from mtdifficulty.files import read_lines, read_result
+from mtdifficulty.files import read_lines, read_result, write_table
 from mtdifficulty.files.checksums import verified_checksum
-from mtdifficulty.languages import Direction
+from mtdifficulty.files.results import write_tables
 from mtdifficulty.predictors import treebank
 from mtdifficulty.predictors.properties import dependency_order, lexical_richness, morphology
 from mtdifficulty.predictors.properties import values as properties
@@ -19,6 +21,7 @@ from mtdifficulty.predictors.properties.measured import Measured
 from mtdifficulty.predictors.properties.table import read_property_table
 from mtdifficulty.predictors.properties.values import Property
 from mtdifficulty.predictors.similarity import first_few
+from mtdifficulty.predictors.typology.genealogy import genealogy_table
 from mtdifficulty.warnings import warn
 
 
@@ -33,8 +36,13 @@ def measure_treebank(paths: Sequence[Path]) -> pd.DataFrame:
     )
 
 
-def measure_fertility(system: str, languages: Sequence[tuple[str, Path, Path]]) -> pd.DataFrame:
-    """From each language's code, its SentencePiece model or a pretrained model's folder, and its text."""
+def write_treebank_measures(paths: Sequence[Path], /, output: Path) -> None:
+    """Measures a treebank's morphological complexity and word order."""
+    write_table(output, measure_treebank(paths))
+
+
+def measure_fertility(system: str, languages: Sequence[tuple[str, Path, Path]], output: Path) -> None:
+    """Measures subwords per word, from each language's code, its tokenizer and its text."""
     tokenizers = {model: _subword_counter(model) for model in {model for _, model, _ in languages}}
     rows = []
     for code, model, text in languages:
@@ -42,7 +50,7 @@ def measure_fertility(system: str, languages: Sequence[tuple[str, Path, Path]]) 
         value = lexical_richness.fertility(tokenizers[model](lines), lexical_richness.words(lines))
         origin, note = (None, "the test set has no words") if math.isnan(value) else ("corpus", "")
         rows.append(Property(system, None, code, FERTILITY, value, origin, note))
-    return pd.DataFrame(rows)
+    write_table(output, pd.DataFrame(rows))
 
 
 def _subword_counter(model: Path) -> Callable[[list[str]], int]:
@@ -59,22 +67,29 @@ def _subword_counter(model: Path) -> Callable[[list[str]], int]:
     return lambda lines: sum(map(len, processor.encode(lines, num_threads=1)))
 
 
-def gather_properties(
-    directions: Sequence[Direction],
-    settings: Properties,
-    table: Path | None,
-    texts: Mapping[str, Path],
-    treebanks: Mapping[str, Path],
-    fertility: Sequence[Path],
-    covers: Mapping[str, Sequence[str]],
-    uriel_fill: bool,
-) -> pd.DataFrame:
-    """properties.csv. `treebanks` and `fertility` are the tables of the two steps above."""
+@dataclass(frozen=True, kw_only=True)
+class PropertyJob(Grid):
+    settings: Properties
+    texts: Mapping[str, Path]  # each target's test file
+    treebanks: Mapping[str, Path]  # this and the next are the tables of the two steps above
+    fertility: Sequence[Path]
+    covers: Mapping[str, Words]  # by system
+    table: Path | None = None
+    uriel_fill: bool = False
+
+
+def write_properties(job: PropertyJob, tables: Path) -> None:
+    """Writes properties.csv and genealogy.csv."""
+    write_tables(tables, properties=gather_properties(job), genealogy=genealogy_table(job.targets))
+
+
+def gather_properties(job: PropertyJob) -> pd.DataFrame:
+    directions, settings, table = job.directions, job.settings, job.table
     targets = list(dict.fromkeys(target for _, target in directions))
     computed: dict[str, dict[str, Measured]] = defaultdict(dict)
-    for code, path in texts.items():
+    for code, path in job.texts.items():
         computed[code] |= properties.text_properties(read_lines(path), settings.window)
-    for code, path in treebanks.items():
+    for code, path in job.treebanks.items():
         rows = read_result(path).fillna({"note": ""}).itertuples(index=False)
         computed[code] |= {name: Measured(value, note) for name, value, note in rows}
     listed = None
@@ -85,16 +100,16 @@ def gather_properties(
             if LOG + name in settings.terms:
                 raise UserError(f"properties.terms: {name} holds categories, so it has no logarithm.")
     found = [
-        *properties.pair_properties(directions, uriel_fill),
+        *properties.pair_properties(directions, job.uriel_fill),
         *properties.target_properties(targets, listed, computed, settings.prefer == "table"),
         *(() if listed is None else properties.target_categories(targets, listed)),
         *(
             row
-            for system, codes in covers.items()
+            for system, codes in job.covers.items()
             for row in properties.model_coverage(system, codes, targets)
         ),
     ]
-    gathered = pd.concat([pd.DataFrame(found), *map(read_result, fertility)], ignore_index=True)
+    gathered = pd.concat([pd.DataFrame(found), *map(read_result, job.fertility)], ignore_index=True)
     _warn_of_origins(gathered, settings)
     return gathered
 

@@ -1,11 +1,12 @@
 """Lexical similarity: how many subwords two languages share in the test set."""
 
-import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
 from sentencepiece import SentencePieceProcessor
 
+from mtdifficulty.models.subwords import train_subwords
+from mtdifficulty.predictors.evidence import Evidence
 from mtdifficulty.predictors.similarity import Similarity
 
 
@@ -20,11 +21,21 @@ def subword_types(model: bytes, sentences: Sequence[str]) -> set[str]:
     return {piece for sentence in pieces for piece in sentence}
 
 
-def similarities(types: Mapping[str, Set[str]]) -> Iterator[Similarity]:
-    for source, target in itertools.permutations(types, 2):
+def similarities(evidence: Evidence) -> Iterator[Similarity]:
+    types, note = {}, ""
+    for code in evidence.languages:
+        test = evidence.sentences("test", code)
+        if evidence.subwords is None:
+            model = evidence.subword_models[code].read_bytes()
+        elif any(training := evidence.sentences("train", code)):
+            model = train_subwords(training, evidence.subwords)
+        else:
+            model = train_subwords(test, evidence.subwords)
+            note = "with no training text, the subwords come from the test set"
+        types[code] = subword_types(model, test)
+    for source, target in evidence.directions:
         if types[source] and types[target]:
-            yield Similarity(
-                source, target, "subword_overlap", subword_overlap(types[source], types[target]), 1
-            )
+            overlap = subword_overlap(types[source], types[target])
+            yield Similarity(source, target, "subword_overlap", overlap, 1, note=note)
         else:
             yield Similarity(source, target, "subword_overlap", math.nan, 0, note="a test file has no text")

@@ -19,7 +19,6 @@ from mtdifficulty.report.wording import count, kim, label, listed, number, perce
 
 _SPLITS = {"valid": "dev", "test": "test", "first_epoch": "dev, epoch 1"}
 _NAMES = {"baseline": "Baseline", "finetuned": "Fine-tuned"}
-_NOT_MEASURED = ("xmi", "comet")
 _INTACT = 0.99  # below this share of references that the vocabulary can write, the report warns
 
 
@@ -90,8 +89,8 @@ def _data(results: Results) -> Iterator[Block]:
                 f"{row['comparison']}: the vocabulary can write only {percent(intact)} of the dev references "
                 "exactly, because it lacks or normalises some characters. That lowers both models' scores."
             )
-    if absent := [label(metric) for metric in results.study.scoring.metrics if metric in _NOT_MEASURED]:
-        yield Gap(f"Not measured for fine-tuned systems and their baselines: {listed(absent)}.")
+    if "xmi" in results.study.scoring.metrics:
+        yield Gap("Not measured for fine-tuned systems and their baselines: XMI.")
     caption = (
         "Training rows, the pretrained model's subwords, and how many of the other language's subwords share "
         "one of them or are new."

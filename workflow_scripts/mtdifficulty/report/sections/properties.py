@@ -9,7 +9,7 @@ import pandas as pd
 from mtdifficulty.analysis.cluster_jackknife import LEAST_CLUSTERS
 from mtdifficulty.analysis.outcomes import DIRECTION
 from mtdifficulty.analysis.properties.beams import LOG_PROBABILITY_GAIN, PROBABILITY_GAIN, SCORE, SCORE_GAIN
-from mtdifficulty.analysis.properties.steps import spread
+from mtdifficulty.analysis.properties.joining import spread
 from mtdifficulty.config.properties import DISTANCES, SOURCE
 from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Heading, Plot, Row, Section, Table
 from mtdifficulty.report.cells import figure, noted, p_cell

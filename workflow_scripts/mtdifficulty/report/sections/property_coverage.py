@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from mtdifficulty.analysis.properties.beams import SCORE
-from mtdifficulty.analysis.properties.steps import REGRESSION, TERM
+from mtdifficulty.analysis.properties.joining import REGRESSION, TERM
 from mtdifficulty.config.properties import DISTANCES, SAME_SCRIPT
 from mtdifficulty.report.blocks import Block, Cell, Folded, Gap, Row, Section, Table
 from mtdifficulty.report.cells import figure, grid

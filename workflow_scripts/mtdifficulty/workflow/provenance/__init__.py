@@ -1,0 +1,1 @@
+"""What made each result, and so which jobs are up to date, whatever the files' times say."""
