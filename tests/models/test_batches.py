@@ -10,7 +10,7 @@ def test_a_batch_shifts_the_target_and_skips_padding():
     assert batch.rows == [1, 0]
     assert batch.source.tolist() == [[9, 2, 1], [7, 8, 2]]
     assert batch.previous.tolist() == [[2, 5, 6, 4], [2, 4, 1, 1]]
-    assert batch.positions.tolist() == [0, 1, 2, 3, 4, 5]
+    assert batch.label_indices.tolist() == [0, 1, 2, 3, 4, 5]
     assert batch.labels.tolist() == [5, 6, 4, 2, 4, 2]
 
 

@@ -1,8 +1,10 @@
 """Each shortcut for the CPU against PyTorch's plain operation, which is what a GPU runs."""
 
 import math
+import platform
 import random
 from contextlib import contextmanager
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
@@ -10,6 +12,7 @@ import torch
 from torch.nn import functional
 
 from mtdifficulty.config import load_study
+from mtdifficulty.models.engine import operators
 from mtdifficulty.models.engine.batches import make_batches
 from mtdifficulty.models.engine.beam_search import largest, translate
 from mtdifficulty.models.engine.loss import sentence_bits, smoothed_loss
@@ -46,7 +49,7 @@ def random_model(vocabularies, **settings):
 
 def loss_and_gradients(model, batch, hardware=CPU):
     with hardware.autocast():
-        logits = model.logits(model.read(batch))
+        logits = model.logits(model.decoder_states(batch))
     loss = smoothed_loss(logits, batch.labels, 0.1) / len(batch.labels)
     return loss, torch.cat([part.flatten() for part in torch.autograd.grad(loss, list(model.parameters()))])
 
@@ -117,6 +120,89 @@ def test_largest_is_topk(size):
     torch.testing.assert_close(largest(values, 10), tuple(values.topk(10)))
 
 
-def test_coarse_counts_are_few_and_at_most_an_eighth_larger():
+def test_bucket_sizes_are_few_and_at_most_an_eighth_larger():
     assert all(count <= bucket_size(count) <= count * 9 / 8 for count in range(5000))
     assert len({bucket_size(count) for count in range(2049, 4097)}) == 32
+
+
+PROBES = [operators.has_onednn_linear, operators.has_softmax_backward, operators.has_layer_norm]
+PRIVATE_OPERATORS = [
+    (torch.ops.mkldnn, "_linear_pointwise"),
+    (torch.ops.mkldnn, "_reorder_linear_weight"),
+    (torch.ops.mkldnn, "_is_mkldnn_bf16_supported"),
+    (torch.ops.aten, "threshold_backward"),
+    (torch.ops.aten, "native_layer_norm_backward"),
+    (torch, "native_layer_norm"),
+    (torch, "_softmax_backward_data"),
+]
+
+
+@pytest.fixture
+def fresh_probes():
+    for probe in PROBES:
+        probe.cache_clear()
+    yield
+    for probe in PROBES:
+        probe.cache_clear()
+
+
+def break_operator(monkeypatch, owner, name, fault):
+    real = getattr(owner, name)
+
+    def broken(*arguments):
+        if fault == "new signature":
+            return real(*arguments, unknown=True)
+        result = real(*arguments)
+        if isinstance(result, bool):
+            return False
+        if isinstance(result, tuple):
+            return -result[0], *result[1:]
+        return real(-arguments[0], *arguments[1:])
+
+    broken.default = broken
+    if fault != "removed":
+        monkeypatch.setattr(owner, name, broken)
+    elif owner is torch:
+        monkeypatch.delattr(owner, name)
+    else:  # a namespace of torch.ops would look a deleted operator up again
+        others = {other: getattr(owner, other) for space, other in PRIVATE_OPERATORS if space is owner}
+        del others[name]
+        monkeypatch.setattr(torch.ops, owner.name, SimpleNamespace(**others))
+
+
+def test_the_installed_pytorch_passes_every_probe_without_drawing_random_numbers(fresh_probes, caplog):
+    before = torch.get_rng_state()
+    with torch.inference_mode(), Hardware(CPU.device, bf16=True).autocast():
+        assert operators.has_softmax_backward() and operators.has_layer_norm()
+        assert operators.has_onednn_linear(torch.float32) == (platform.machine() == "x86_64")
+        operators.has_onednn_linear(torch.bfloat16)  # depends on the processor
+    assert not caplog.records and torch.equal(before, torch.get_rng_state())
+
+
+@pytest.mark.parametrize("fault", ["removed", "new signature", "wrong result"])
+@pytest.mark.parametrize(("owner", "name"), PRIVATE_OPERATORS, ids=[name for _, name in PRIVATE_OPERATORS])
+def test_results_stay_right_without_a_private_operator(fresh_probes, monkeypatch, caplog, owner, name, fault):
+    model, sources = random_model((30, 40)), random_sentences(8, 5, 30, 1)
+    (batch,) = make_batches(sources, random_sentences(8, 5, 40, 2), 9999, CPU.device)
+    with as_on_a_gpu():
+        expected, outputs = loss_and_gradients(model, batch), translate(model, sources, 2, CPU)
+    break_operator(monkeypatch, owner, name, fault)
+    torch.testing.assert_close(loss_and_gradients(model, batch), expected, atol=2e-6, rtol=1e-4)
+    assert [one.tokens for one in translate(model, sources, 2, CPU)] == [one.tokens for one in outputs]
+    loss, gradients = loss_and_gradients(model, batch, Hardware(CPU.device, bf16=True))
+    assert loss.item() == pytest.approx(expected[0].item(), rel=0.01)
+    assert (gradients - expected[1]).norm() < 0.1 * expected[1].norm()
+    if platform.machine() == "x86_64" and (name, fault) != ("_is_mkldnn_bf16_supported", "wrong result"):
+        assert 1 <= caplog.text.count("fast path is off") <= 2  # once per precision at most
+
+
+def test_the_public_layer_norm_keeps_its_gradients_over_a_large_bf16_batch(fresh_probes, monkeypatch):
+    break_operator(monkeypatch, torch, "native_layer_norm", "removed")
+    test_in_bf16_every_parameter_keeps_its_gradient_over_a_large_batch("pre")
+
+
+@pytest.mark.parametrize("has_bf16", [False, True])
+def test_bf16_support_is_read_from_the_public_capabilities_as_a_fallback(monkeypatch, has_bf16):
+    monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported", raising=False)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_bf16}, raising=False)
+    assert operators.cpu_has_bf16() == has_bf16

@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 
 from mtdifficulty import UserError
+from mtdifficulty.models.engine.operators import cpu_has_bf16
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,13 @@ def set_up(device: str, precision: str, threads: int, output: Path | None = None
     A job gives its `output`, so that `auto` means the same in all jobs of its study.
     """
     torch.set_num_threads(threads)
-    gc.freeze()  # or every collection would visit all that PyTorch's import made
+    gc.freeze()  # otherwise every garbage collection scans the objects of PyTorch's import
     if device == "cuda" or (device == "auto" and torch.cuda.is_available()):
         _set_up_gpu()
         chosen, has_bf16 = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         _set_up_cpu()
-        chosen, has_bf16 = "cpu", torch.cpu._is_avx512_bf16_supported()
+        chosen, has_bf16 = "cpu", cpu_has_bf16()
     if precision == "auto":
         precision = "bf16" if has_bf16 else "fp32"
         if output is not None:
@@ -49,7 +50,7 @@ def set_up(device: str, precision: str, threads: int, output: Path | None = None
 
 
 def _set_up_gpu() -> None:
-    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # cuBLAS repeats its results only with this
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # cuBLAS is deterministic only with this
     try:
         torch.ones(1, device="cuda").add(1).item()
     except (RuntimeError, AssertionError) as error:

@@ -25,7 +25,7 @@ class BartLayout(Model):
 
 
 class LearnedPositions(nn.Module):
-    """Adds each place's own vector to the embeddings, and normalises the sum."""
+    """Adds a learned position embedding to each token embedding, and normalises the sum."""
 
     def __init__(self, layout: BartLayout) -> None:
         super().__init__()
@@ -33,9 +33,9 @@ class LearnedPositions(nn.Module):
         self.positions = nn.Parameter(torch.empty(_FIRST_POSITION + layout.positions, layout.width))
         self.norm = nn.LayerNorm(layout.width)
 
-    def forward(self, embedded: Tensor, places: Tensor) -> Tensor:
-        positions = functional.embedding(places + _FIRST_POSITION, self.positions)
-        return self.norm(torch.add(positions, embedded, alpha=self.scale))
+    def forward(self, embedded: Tensor, positions: Tensor) -> Tensor:
+        learned = functional.embedding(positions + _FIRST_POSITION, self.positions)
+        return self.norm(torch.add(learned, embedded, alpha=self.scale))
 
 
 class Bart(Transformer):
@@ -69,6 +69,6 @@ class Bart(Transformer):
     def logits(self, states: Tensor) -> Tensor:
         return linear(states, self.decoder.embeddings, self.output_bias)
 
-    def _embed(self, stack: Stack, tokens: Tensor, places: Tensor, end: int) -> Tensor:
-        placed = self.encoder_input if stack is self.encoder else self.decoder_input
-        return placed(functional.embedding(tokens, self.decoder.embeddings, PAD), places)
+    def _embed(self, stack: Stack, tokens: Tensor, positions: Tensor, length: int) -> Tensor:
+        add_positions = self.encoder_input if stack is self.encoder else self.decoder_input
+        return add_positions(functional.embedding(tokens, self.decoder.embeddings, PAD), positions)

@@ -55,11 +55,11 @@ def pooled_states(
         for place, module, is_input in _taps(model):
             hooks.enter_context(module.register_forward_hook(partial(keep, place, is_input)))
         for batch in batches:
-            model.eval().read(batch)
+            model.eval().decoder_states(batch)
             for place, found in sorted(states.items(), key=lambda item: (item[0][0] != "encoder", item[0])):
                 subwords = batch.source if place[0] == "encoder" else batch.previous
                 assert subwords is not None
-                (by_sentence,) = arrange(subwords, heads=1).split(found, "q")
+                (by_sentence,) = arrange(subwords, heads=1).split_heads(found, "q")
                 real = (subwords != PAD).unsqueeze(2)
                 means[place].append((by_sentence[:, 0, : real.size(1)] * real).sum(1) / real.sum(1))
     order = np.argsort([row for batch in batches for row in batch.rows])

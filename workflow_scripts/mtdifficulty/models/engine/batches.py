@@ -1,4 +1,4 @@
-"""Sentences of like length, gathered into padded batches."""
+"""Sentences of similar length, grouped into padded batches."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,15 +9,15 @@ from torch import Tensor
 
 from mtdifficulty.models.subwords import EOS, PAD
 
-Sentences = Sequence[Sequence[int]]  # subword numbers, each sentence ending in EOS
+Sentences = Sequence[Sequence[int]]  # subword ids, each sentence ending in EOS
 
 
 @dataclass(frozen=True)
 class Batch:
-    rows: list[int]  # where its sentences stand in the input
+    rows: list[int]  # the indices of its sentences in the input
     source: Tensor | None  # [sentences, length]; a language model has none
     previous: Tensor  # [sentences, length]: the target shifted right, starting from EOS
-    positions: Tensor  # [tokens]: the places in previous.flatten() that are not padding
+    label_indices: Tensor  # [tokens]: the indices into previous.flatten() that are not padding
     labels: Tensor  # [tokens]: the subword to predict at each of them
 
 
@@ -26,7 +26,7 @@ def group_by_size(
 ) -> list[list[int]]:
     """Cuts `order` into groups whose sentences times longest size fit the budget, as fairseq does.
 
-    A sentence that is over the budget by itself is a group of one. Matrix units work in multiples of eight.
+    A sentence that is over the budget by itself is a group of one. Tensor cores work in multiples of eight.
     """
     groups: list[list[int]] = []
     group: list[int] = []
@@ -63,8 +63,6 @@ def make_batches(
         source = None if sources is None else pad([sources[row] for row in rows]).to(device)
         labels = pad([targets[row] for row in rows]).flatten()
         previous = pad([[EOS, *targets[row][:-1]] for row in rows])
-        positions = (labels != PAD).nonzero().squeeze(1)
-        batches.append(
-            Batch(rows, source, previous.to(device), positions.to(device), labels[positions].to(device))
-        )
+        real = (labels != PAD).nonzero().squeeze(1)
+        batches.append(Batch(rows, source, previous.to(device), real.to(device), labels[real].to(device)))
     return batches

@@ -1,7 +1,7 @@
 """Batched beam search with fairseq's rules.
 
 Each step takes a sentence's 2k best continuations. Those among the first k that are EOS finish; the k best
-others go on. A sentence is done when k have finished, and the best log-probability a subword wins.
+others continue. A sentence is done when k have finished, and the best log-probability per subword wins.
 """
 
 import math
@@ -24,7 +24,7 @@ _BLOCK = 64
 
 
 class LengthLimit(NamedTuple):
-    """An output may have so many subwords a source subword, and some more."""
+    """An output may have `ratio` subwords per source subword, plus `extra`."""
 
     ratio: int
     extra: int
@@ -36,7 +36,7 @@ LENGTH_LIMIT = LengthLimit(3, 20)
 @dataclass(frozen=True)
 class Hypothesis:
     tokens: list[int]  # without EOS
-    log_probability: float  # natural, with EOS, not normalised
+    log_probability: float  # in nats, with EOS, not length-normalised
     cut_off: bool  # it reached the length limit
 
 
@@ -59,14 +59,14 @@ def translate(
 
 @torch.no_grad()
 def search(model: Transformer, source: Tensor, limits: Tensor, beam: int) -> list[Hypothesis]:
-    """`source` is [sentences, length], and `limits` the most subwords of each output before its EOS."""
+    """`source` is [sentences, length], and `limits` is each output's maximum length without EOS."""
     model.eval()
     state = DecoderState(model.encode(source))
     best: dict[int, tuple[float, Hypothesis]] = {}
-    open_rows = torch.arange(len(source), device=source.device)
-    finished = torch.zeros_like(open_rows)
+    active_rows = torch.arange(len(source), device=source.device)
+    finished = torch.zeros_like(active_rows)
     scores = torch.zeros(len(source), 1, device=source.device)  # [sentences, hypotheses]
-    tokens = torch.full_like(open_rows, EOS).unsqueeze(1)  # the same shape
+    tokens = torch.full_like(active_rows, EOS).unsqueeze(1)  # the same shape
     history = tokens[:, :0]  # [sentences * hypotheses, step]
     for step in range(int(limits.max()) + 1):
         at_limit = limits == step
@@ -75,23 +75,23 @@ def search(model: Transformer, source: Tensor, limits: Tensor, beam: int) -> lis
         finishing = ends[:, :beam] & (totals[:, :beam] > -math.inf)
         if len(rows := finishing.any(1).nonzero().squeeze(1)):
             first = finishing[rows].byte().argmax(1)  # of equal length, so the first is the best
-            columns = open_rows[rows], history[parents[rows, first]], totals[rows, first], at_limit[rows]
+            columns = active_rows[rows], history[parents[rows, first]], totals[rows, first], at_limit[rows]
             for row, output, total, cut_off in zip(*(column.tolist() for column in columns), strict=True):
                 if row not in best or total / (step + 1) > best[row][0]:
                     best[row] = total / (step + 1), Hypothesis(output, total, cut_off)
             finished += finishing.sum(1)
 
         done = (finished >= beam) | (limits <= step)
-        if not (going_on := len(done) - int(done.sum())):
+        if not (unfinished := len(done) - int(done.sum())):
             break
         scores, ranks = totals.masked_fill_(ends | done.unsqueeze(1), -math.inf).topk(min(beam, ends.size(1)))
         parents, tokens = parents.gather(1, ranks), tokens.gather(1, ranks)
         sentences = None
-        if (needed := bucket_size(going_on, bits=2, widest_step=16)) < len(done):
-            # Until then, sentences that are done go along with no score.
+        if (needed := bucket_size(unfinished, bits=2, widest_step=16)) < len(done):
+            # Until then, finished sentences stay in the batch with a score of -inf.
             sentences = done.byte().argsort(stable=True)[:needed]
-            kept = (part[sentences] for part in (open_rows, finished, limits, scores, parents, tokens))
-            open_rows, finished, limits, scores, parents, tokens = kept
+            kept = (part[sentences] for part in (active_rows, finished, limits, scores, parents, tokens))
+            active_rows, finished, limits, scores, parents, tokens = kept
         state.select(parents, sentences)
         history = torch.cat([history.index_select(0, parents.flatten()), tokens.view(-1, 1)], dim=1)
     return [best[row][1] for row in range(len(source))]
@@ -107,9 +107,9 @@ def _continuations(
     totals[:, :, BOS : (EOS if step else EOS + 1)] = -math.inf  # no BOS or padding, and no empty output
     if at_limit.any():
         totals[at_limit, :, EOS + 1 :] = -math.inf
-    totals, places = largest(totals.flatten(1), min(2 * beam, hypotheses * vocabulary))
+    totals, indices = largest(totals.flatten(1), min(2 * beam, hypotheses * vocabulary))
     offsets = torch.arange(sentences, device=scores.device).unsqueeze(1) * hypotheses
-    return totals, places // vocabulary + offsets, places % vocabulary
+    return totals, indices // vocabulary + offsets, indices % vocabulary
 
 
 def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -119,6 +119,6 @@ def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
         return values.topk(count)
     blocks = values[:, :whole].unflatten(1, (-1, _BLOCK)).amax(2).topk(count).indices
     inside = torch.add(torch.arange(_BLOCK), blocks.unsqueeze(2), alpha=_BLOCK).flatten(1)
-    places = torch.cat([inside, torch.arange(whole, values.size(1)).expand(len(values), -1)], dim=1)
-    found, ranks = values.gather(1, places).topk(count)
-    return found, places.gather(1, ranks)
+    indices = torch.cat([inside, torch.arange(whole, values.size(1)).expand(len(values), -1)], dim=1)
+    found, ranks = values.gather(1, indices).topk(count)
+    return found, indices.gather(1, ranks)

@@ -1,4 +1,4 @@
-"""What the decoder keeps between the steps of a search."""
+"""The decoder's key-value cache during beam search."""
 
 import math
 from dataclasses import dataclass
@@ -7,33 +7,29 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from mtdifficulty.models.engine.attention import KEY_MULTIPLE, Padded, attend
+from mtdifficulty.models.engine.attention import KEY_MULTIPLE
 from mtdifficulty.models.engine.matmul import round_up
 
 
 @dataclass(frozen=True)
-class Source:
-    """An encoded batch: each decoder layer's keys and values, and the mask of its padding."""
+class EncoderOutput:
+    """The source as each decoder layer's cross-attention keys and values, and its padding mask."""
 
     layers: list[tuple[Tensor, ...]]
     mask: Tensor
 
-    def attend(self, layer: int, asking: Padded, queries: Tensor) -> Tensor:
-        (query,), (key, value) = asking.split(queries, "q"), self.layers[layer]
-        return asking.join(attend(query, key, value, self.mask))
-
-    def select(self, sentences: Tensor) -> "Source":
+    def select(self, sentences: Tensor) -> "EncoderOutput":
         layers = [tuple(part.index_select(0, sentences) for part in pair) for pair in self.layers]
-        return Source(layers, self.mask.index_select(0, sentences))
+        return EncoderOutput(layers, self.mask.index_select(0, sentences))
 
 
 class DecoderState:
-    """A sentence's hypotheses share one store of past keys and values, and each sees only its own ancestors.
+    """A sentence's hypotheses share one cache of past keys and values, and each sees only its own ancestors.
 
-    So when the beam is reordered, a small mask moves and the store stays where it is.
+    So when the beam is reordered, a small mask moves and the cache stays where it is.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: EncoderOutput) -> None:
         self.source, self.length = source, 0
         key = source.layers[0][0]
         sentences, heads, _, size = key.shape
@@ -51,7 +47,7 @@ class DecoderState:
         self.length += 1
 
     def _make_room(self) -> int:
-        """Drops the slots of abandoned hypotheses, and adds empty ones. Returns the first of those."""
+        """Drops the slots of abandoned hypotheses, and adds empty ones. Returns the first empty slot."""
         sentences, hypotheses, slots = self._mask.shape
         seen = (self._mask == 0).any(1)
         used = int(seen.sum(1).max())
@@ -70,14 +66,18 @@ class DecoderState:
             self._past[number] = moved.view(sentences, heads, wanted, size)
         return used
 
-    def attend(self, layer: int, asking: Padded, projections: Tensor) -> Tensor:
-        query, key, value = asking.split(projections, "qkv")
+    @property
+    def mask(self) -> Tensor:
+        return self._mask.unsqueeze(1)
+
+    def update(self, layer: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
+        """Stores this step's keys and values, and returns those of all steps."""
         keys, values = self._past[2 * layer : 2 * layer + 2]
         keys[:, :, self._newest], values[:, :, self._newest] = key, value
-        return asking.join(attend(query, keys, values, self._mask.unsqueeze(1)))
+        return keys, values
 
     def select(self, parents: Tensor, sentences: Tensor | None) -> None:
-        """Goes on from `parents`, [sentences, hypotheses] of rows; where given, with these sentences only."""
+        """Reorders the beam by `parents`, [sentences, hypotheses], and keeps only `sentences` if given."""
         self._mask = self._mask.flatten(0, 1).index_select(0, parents.flatten()).unflatten(0, parents.shape)
         if sentences is not None:
             self.source = self.source.select(sentences)

@@ -1,6 +1,6 @@
 """Adam as fairseq defines it, Muon, and the learning-rate schedules.
 
-These call PyTorch's fused kernel directly: its Optimizer class costs over a second of imports a job.
+These call PyTorch's fused kernel directly: its Optimizer class costs over a second of imports per job.
 """
 
 from __future__ import annotations
@@ -87,8 +87,8 @@ class _Muon:
     def step(self, gradients: list[Tensor], update: int, factor: float) -> None:
         gradient = torch.cat(gradients)
         momentum = self.state[0].lerp_(gradient, 1 - _MUON_MOMENTUM)
-        ahead = gradient.lerp_(momentum, _MUON_MOMENTUM).to(self._dtype)
-        directions = orthogonalise(ahead.view(-1, *self._shape)).flatten(0, 1).float()
+        nesterov = gradient.lerp_(momentum, _MUON_MOMENTUM).to(self._dtype)
+        directions = orthogonalise(nesterov.view(-1, *self._shape)).flatten(0, 1).float()
         for parameter, direction in zip(
             self.parameters, directions.split(list(map(len, self.parameters))), strict=True
         ):

@@ -110,7 +110,7 @@ def fit_model(
         history.kept.setdefault("first_epoch", outputs)
         return bleu(outputs, data.references)
 
-    updates = trainer.updates_an_epoch
+    updates = trainer.updates_per_epoch
     log.info("On the %s in %s, %d updates an epoch.", hardware.device, hardware.precision, updates)
     trainer.fit(valid, validation_bleu, history)
     write_run(output, model, history.progress, data)

@@ -34,8 +34,8 @@ class Trainer:
     ) -> None:
         self.model, self.batches, self.settings = model, batches, settings
         self.seed, self.hardware, self.batches_per_update = seed, hardware, batches_per_update
-        self.updates_an_epoch = math.ceil(len(batches) / batches_per_update)
-        self.optimizer = Optimizer(model, settings, settings.max_epochs * self.updates_an_epoch, hardware)
+        self.updates_per_epoch = math.ceil(len(batches) / batches_per_update)
+        self.optimizer = Optimizer(model, settings, settings.max_epochs * self.updates_per_epoch, hardware)
 
     def update(self, batch: Batch, number: int, more: Sequence[Batch] = ()) -> Tensor:
         """One update, from this batch and any `more`.
@@ -49,7 +49,7 @@ class Trainer:
 
     def _backward(self, batch: Batch, tokens: int) -> Tensor:
         with self.hardware.autocast():
-            logits = self.model.logits(self.model.read(batch))
+            logits = self.model.logits(self.model.decoder_states(batch))
         loss = smoothed_loss(logits, batch.labels, self.settings.label_smoothing)
         (loss / tokens).backward()
         return loss.detach()
@@ -65,7 +65,7 @@ class Trainer:
         random = np.random.default_rng([self.seed, epoch])
         torch.manual_seed(random.integers(2**62))
         self.model.train()
-        order = enumerate(self.shuffled_groups(random), start=(epoch - 1) * self.updates_an_epoch + 1)
+        order = enumerate(self.shuffled_groups(random), start=(epoch - 1) * self.updates_per_epoch + 1)
         losses = [self.update(first, number, more) for number, (first, *more) in order]
         return float(torch.stack(losses).double().sum()) / _tokens(self.batches) / math.log(2)
 
@@ -88,7 +88,7 @@ class Trainer:
             epoch, start = history.next_epoch, time.perf_counter()
             train_loss, valid_loss = self.run_epoch(epoch), self.validation_loss(valid)
             valid_bleu = bleu() if math.isfinite(valid_loss) else None
-            updates, seconds = epoch * self.updates_an_epoch, time.perf_counter() - start
+            updates, seconds = epoch * self.updates_per_epoch, time.perf_counter() - start
             state = {"model": self.model.state_dict(), "optimizer": self.optimizer.state}
             history.add(train_loss, valid_loss, valid_bleu, updates, seconds, state)
         self.model.load_state_dict(history.best)
