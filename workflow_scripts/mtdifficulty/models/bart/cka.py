@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 _SHUFFLES = 200
-_ROUNDING = 1e-5  # single-precision states that differ by less than this share of their size are alike
+_ROUNDING = 1e-5  # fp32 states that differ by less than this share of their size count as equal
 
 
 def gram(states: np.ndarray) -> np.ndarray:
@@ -29,13 +29,13 @@ def _unbiased_hsic(k: np.ndarray, m: np.ndarray) -> np.ndarray:
     k, m = k - np.diag(np.diag(k)), m - np.diag(np.diag(m))
     k_rows, m_rows, products = k.sum(1), m.sum(1), (k * m).sum(1)
 
-    def less(total: float, lost: np.ndarray) -> np.ndarray:
+    def leave_one_out(total: float, lost: np.ndarray) -> np.ndarray:
         return total - np.append(0, lost)
 
-    n = less(len(k), np.ones(len(k)))
-    trace = less(products.sum(), 2 * products)
-    sums = less(k_rows.sum(), 2 * k_rows) * less(m_rows.sum(), 2 * m_rows)
-    cross = less(k_rows @ m_rows, k_rows * m_rows + k @ m_rows + m @ k_rows - products)
+    n = leave_one_out(len(k), np.ones(len(k)))
+    trace = leave_one_out(products.sum(), 2 * products)
+    sums = leave_one_out(k_rows.sum(), 2 * k_rows) * leave_one_out(m_rows.sum(), 2 * m_rows)
+    cross = leave_one_out(k_rows @ m_rows, k_rows * m_rows + k @ m_rows + m @ k_rows - products)
     return (trace + sums / ((n - 1) * (n - 2)) - 2 * cross / (n - 2)) / (n * (n - 3))
 
 
@@ -48,9 +48,9 @@ def debiased_cka(k: np.ndarray, m: np.ndarray) -> tuple[float, np.ndarray]:
 
 def jackknife_interval(value: float, left_out: np.ndarray, alpha: float) -> tuple[float, float]:
     """value ± t(n−1) √((n−1) var(left-out values)). A bootstrap's repeated rows would undo the debiasing."""
-    freedom = len(left_out) - 1
-    arm = stdtrit(freedom, 1 - alpha / 2) * math.sqrt(freedom * left_out.var())
-    return float(np.maximum(value - arm, -1)), float(np.minimum(value + arm, 1))
+    df = len(left_out) - 1
+    margin = stdtrit(df, 1 - alpha / 2) * math.sqrt(df * left_out.var())
+    return float(np.maximum(value - margin, -1)), float(np.minimum(value + margin, 1))
 
 
 def compare(x: np.ndarray, y: np.ndarray, alpha: float, seed: int) -> dict[str, Any]:

@@ -13,12 +13,12 @@ _JUMANPP_BYTES = 4000  # it refuses a longer sentence
 
 
 def mark_boundaries(sentence: str, words: Iterable[str]) -> str:
-    """The sentence with BOUNDARY between words that no space separates. A respelt word marks nothing."""
+    """The sentence with BOUNDARY between words that no space separates. A word that was changed gets none."""
     marked = []
     for word in filter(None, map(str.strip, words)):
         before, found, after = sentence.partition(word)
         if found:
-            marked.append(before + word + BOUNDARY * bool(after[:1].strip()))
+            marked.append(before + word + (BOUNDARY if after[:1].strip() else ""))
             sentence = after
     return "".join([*marked, sentence])
 

@@ -20,7 +20,7 @@ _SEGMENTERS_SPACE = re.compile(r"(?<![!-~]) | (?![!-~])")
 
 
 def read_tokenizer(folder: Path) -> tuple[Tokenizer, list[int]]:
-    """A pretrained model's tokenizer, and its numbers for BOS, PAD, EOS and UNK."""
+    """A pretrained model's tokenizer, and its ids for BOS, PAD, EOS and UNK."""
     from mtdifficulty.models.hub.loading import load_tokenizer  # training does without transformers
 
     loaded = load_tokenizer(folder)
@@ -36,11 +36,11 @@ def read_tokenizer(folder: Path) -> tuple[Tokenizer, list[int]]:
 
 @dataclass(frozen=True)
 class JointVocabulary:
-    language: str  # that of pre-training
-    segmented: bool  # BART reads that language with spaces between words that are written without
-    subwords: list[str]  # as BART's tokenizer spells them; empty for those that are no text
-    rows: list[int]  # for the first of them, the pretrained embedding of each
-    pieces: list[int | None]  # the number here of each SentencePiece subword; None for the boundary mark
+    language: str  # the pre-training language
+    segmented: bool  # BART expects that language with spaces between words, which it normally lacks
+    subwords: list[str]  # as BART's tokenizer spells them; empty for special tokens
+    rows: list[int]  # the row in the pretrained embeddings of each of BART's subwords, which come first
+    pieces: list[int | None]  # the joint id of each SentencePiece subword; None for the boundary mark
 
     @classmethod
     def join(
@@ -55,13 +55,13 @@ class JointVocabulary:
         """A piece shares a subword of BART's where both stand for the same text, leading space included."""
         theirs = {row: token for token, row in tokenizer.get_vocab().items() if row < embeddings}
         rows = [*specials, *sorted(theirs.keys() - set(specials))]
-        no_text = {row for row, token in tokenizer.get_added_tokens_decoder().items() if token.special}
-        subwords = ["" if row in no_text or row in specials else theirs[row] for row in rows]
-        spelt = _spell(tokenizer, [*pieces[SPECIALS:], f"{_SPACE}⁇{_SPACE}"])
+        special = {row for row, token in tokenizer.get_added_tokens_decoder().items() if token.special}
+        subwords = ["" if row in special or row in specials else theirs[row] for row in rows]
+        spelled = _spell(tokenizer, [*pieces[SPECIALS:], f"{_SPACE}⁇{_SPACE}"])
         numbers = {subword: number for number, subword in enumerate(subwords)}
-        subwords[UNK] = spelt.pop()  # as SentencePiece shows it
+        subwords[UNK] = spelled.pop()  # as SentencePiece shows it
         found: list[int | None] = list(range(SPECIALS))
-        for piece, subword in zip(pieces[SPECIALS:], spelt, strict=True):
+        for piece, subword in zip(pieces[SPECIALS:], spelled, strict=True):
             if piece != BOUNDARY and subword not in numbers:
                 numbers[subword] = len(subwords)
                 subwords.append(subword)
@@ -107,8 +107,8 @@ class _JointCodec:
         return len(self._joint.subwords)
 
     def decode(self, sentences: Sequence[Sequence[int]]) -> list[str]:
-        spelt = ([self._joint.subwords[number] for number in sentence] for sentence in sentences)
-        return [" ".join(self._tokenizer.decoder.decode(subwords).split()) for subwords in spelt]
+        spelled = ([self._joint.subwords[number] for number in sentence] for sentence in sentences)
+        return [" ".join(self._tokenizer.decoder.decode(subwords).split()) for subwords in spelled]
 
 
 class _BartCodec(_JointCodec):

@@ -78,7 +78,7 @@ class PretrainedBart:
     def model(self, rows: Sequence[int], new_subwords: int = 0) -> Bart:
         """Its vocabulary is these rows of the pretrained one, then new subwords.
 
-        Theirs are drawn at random, with the known embeddings' mean and deviation in each dimension.
+        New embeddings are random, with the pretrained ones' mean and standard deviation in each dimension.
         """
         model = Bart(self.layout, len(rows) + new_subwords)
         known = self.embeddings[list(rows)]

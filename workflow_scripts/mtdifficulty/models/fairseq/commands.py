@@ -77,8 +77,7 @@ def _training_options(settings: Training) -> Options:
         "lr": settings.learning_rate,
         "lr-scheduler": schedulers[settings.schedule],
         "warmup-updates": settings.warmup_updates,
-        "total-num-update": settings.schedule == "linear"
-        and 1,  # the worker sets it, once it has the batches
+        "total-num-update": 1 if settings.schedule == "linear" else False,  # the worker sets the real number
         "max-tokens": settings.batch_tokens,
         "max-epoch": settings.max_epochs,
     }
@@ -87,7 +86,7 @@ def _training_options(settings: Training) -> Options:
 def _preprocess(
     worker: Worker, vocabularies: tuple[int | None, int], splits: Mapping[str, Mapping[str, Sentences]]
 ) -> None:
-    """`splits` holds each split's "source" and "target". A subword is written as its number, and keeps it."""
+    """`splits` holds each split's "source" and "target". Subwords are written as their ids."""
     for side, size in zip(("source", "target"), vocabularies, strict=True):
         assert size is not None
         write_lines(worker.folder / f"dict.{side}.txt", (f"{number} 1" for number in range(SPECIALS, size)))
@@ -107,10 +106,10 @@ def train(
     vocabularies: tuple[int | None, int],
     recipe: Recipe,
     seed: int,
-    go_on: Callable[[Report], bool],
+    should_continue: Callable[[Report], bool],
     start: tuple[int, Groups] | None = None,
 ) -> None:
-    """Trains on the first pairs and validates on the second, for as long as `go_on` says.
+    """Trains on the first pairs and validates on the second, for as long as `should_continue` is true.
 
     `start` is a report's epoch and state. Raises FloatingPointError where a gradient is not a number.
     """
@@ -138,7 +137,7 @@ def train(
                 f"fairseq left out training pairs in epoch {report.epoch}, as it does when memory runs out. "
                 "Lower training.batch_tokens, or use a larger GPU."
             )
-        worker.send({"go_on": go_on(report)})
+        worker.send({"go_on": should_continue(report)})
     if message["diverged"]:
         raise FloatingPointError
 
@@ -156,7 +155,7 @@ def timed_generate(
     limit: LengthLimit,
     budget: int = _DECODING_TOKENS,
 ) -> tuple[list[Hypothesis], float]:
-    """Also the seconds of the search alone."""
+    """As `generate`, and the seconds that the search took."""
     _preprocess(worker, model.vocabularies, {"test": {"source": sources}})
     longest = max(map(len, sources))
     options = _model_options(worker, model.settings, longest, limit)

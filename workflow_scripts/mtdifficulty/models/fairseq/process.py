@@ -1,4 +1,4 @@
-"""The process in which fairseq runs. It needs another Python than ours, so the two exchange messages."""
+"""The process in which fairseq runs. It needs a different Python version, so the two exchange messages."""
 
 import io
 import json

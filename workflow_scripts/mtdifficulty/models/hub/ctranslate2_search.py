@@ -32,12 +32,13 @@ def missing_library(device: str) -> str | None:
 
 class CTranslate2Search:
     def __init__(self, folder: Path, has_encoder: bool, device: str, precision: str, threads: int) -> None:
-        family = ctranslate2.Translator if has_encoder else ctranslate2.Generator
-        self._model = family(
+        model_class = ctranslate2.Translator if has_encoder else ctranslate2.Generator
+        self._model = model_class(
             str(folder), device, compute_type=_COMPUTE_TYPES[precision], intra_threads=threads
         )
-        self._subwords = json.loads(read_text(folder / f"{'shared_' * has_encoder}vocabulary.json"))
-        self._numbers = {subword: number for number, subword in enumerate(self._subwords)}
+        vocabulary = "shared_vocabulary.json" if has_encoder else "vocabulary.json"
+        self._subwords = json.loads(read_text(folder / vocabulary))
+        self._ids = {subword: number for number, subword in enumerate(self._subwords)}
         self._knows_start = (
             json.loads(read_text(folder / "config.json")).get("decoder_start_token") is not None
         )
@@ -72,14 +73,12 @@ class CTranslate2Search:
             inputs,
             [[self._subwords[number] for number in given]] * len(inputs) if given else None,
             max_input_length=0,
-            min_decoding_length=0,  # a minimum would share out the end's probability among the other subwords
+            min_decoding_length=0,  # a minimum would redistribute EOS's probability over the other subwords
             max_decoding_length=task.limit + (task.tag is not None),
             **options,
         )
         return [
-            self._hypothesis(
-                task, [self._numbers[subword] for subword in found.hypotheses[0]], found.scores[0]
-            )
+            self._hypothesis(task, [self._ids[subword] for subword in found.hypotheses[0]], found.scores[0])
             for found in results
         ]
 

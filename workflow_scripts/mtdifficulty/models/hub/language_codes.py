@@ -15,24 +15,24 @@ _CHINESE_SCRIPTS = {"Hans": "Simplified", "Hant": "Traditional"}
 
 
 def model_code(code: str, known: Collection[str]) -> str | None:
-    """The one of a model's codes for the same language in the same script, as `zho_Hans` for `cmn_Hans`."""
+    """The model's code for the same language in the same script, such as `zho_Hans` for `cmn_Hans`."""
     if code in known:
         return code
     wanted = lookup(code)
-    written_alike = {}
+    same_script = {}
     for other in known:
-        with suppress(UserError):  # some models have codes of their own making
+        with suppress(UserError):  # some models have non-standard codes
             language = lookup(_MISLABELLED.get(other, other.removesuffix("_XX")))
             if language.usual_script == wanted.usual_script:
-                written_alike[other] = language.iso3
+                same_script[other] = language.iso3
     for iso3 in (wanted.iso3, *wanted.stand_ins):
-        if found := [other for other, theirs in written_alike.items() if theirs == iso3]:
+        if found := [other for other, theirs in same_script.items() if theirs == iso3]:
             return found[0] if len(found) == 1 else None
     return None
 
 
 def is_another_language(code: str, theirs: str) -> bool:
-    """False too where `theirs` is no single language, as OPUS-MT's `ROMANCE`, `gmq` and `mul` are not."""
+    """False also if `theirs` is a group of languages, such as OPUS-MT's `ROMANCE`, `gmq` or `mul`."""
     try:
         other = lookup(theirs)
     except UserError:
@@ -46,7 +46,7 @@ def nearest_codes(code: str, known: Collection[str]) -> list[str]:
 
 
 def prompt_name(code: str) -> str:
-    """The everyday English name, with a script or region only where it tells something."""
+    """The everyday English name, with a script or region only where needed."""
     language = lookup(code)
     plain = langcodes.Language.make(language.short).prefer_macrolanguage()
     details = [langcodes.Language.make(territory=language.region).territory_name()] if language.region else []

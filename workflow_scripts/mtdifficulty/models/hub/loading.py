@@ -1,4 +1,4 @@
-"""Loading a model through transformers so that no code in its files runs, and nothing is made up."""
+"""Loading a model through transformers so that no code in its files runs, and no weight is left random."""
 
 import pickle
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def loading(folder: Path | str) -> Iterator[None]:
 
 
 def load_tokenizer(folder: Path | str, trusted: bool = False) -> Any:
-    """Of a folder without the tokenizer's files, transformers makes one that knows no word."""
+    """Refuses a folder without tokenizer files, for which transformers would build an empty tokenizer."""
     with loading(folder):
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=trusted)
@@ -48,13 +48,13 @@ def load_tokenizer(folder: Path | str, trusted: bool = False) -> Any:
     return tokenizer
 
 
-def load_weights(family: Any, folder: Path | str, trusted: bool = False, **options: Any) -> Any:
+def load_weights(model_class: Any, folder: Path | str, trusted: bool = False, **options: Any) -> Any:
     """For inference. PyTorch's .bin weights are read as tensors alone."""
     with loading(folder):
-        model, report = family.from_pretrained(
+        model, report = model_class.from_pretrained(
             folder, weights_only=True, trust_remote_code=trusted, output_loading_info=True, **options
         )
-    # transformers would draw them at random. An encoder's pooler serves only to classify.
+    # transformers would initialise them at random. An encoder's pooler is only for classification.
     if missing := [name for name in report["missing_keys"] if not name.startswith("pooler.")]:
         raise UserError(f"{folder} lacks {len(missing)} of the model's weights, such as {min(missing)}.")
     for module in model.modules():

@@ -1,4 +1,4 @@
-"""A model's folder: what its family expects as input, and the way back from subwords to text."""
+"""A model's folder: what its family expects as input, and how its subwords become text again."""
 
 import hashlib
 import re
@@ -26,15 +26,15 @@ CHAT_PROMPT = (
 )
 T5_PROMPT = "translate {source_name} to {target_name}: {text}"
 MARIAN_PROMPT = ">>{target}<< {text}"  # for the OPUS-MT models that have several targets
-# Some chat templates put the present date in the prompt. This macro hides their clock behind a fixed day.
+# Some chat templates put the present date in the prompt. This macro fixes that date.
 _DAY = datetime(2024, 7, 26)
 _FIELDS = "".join(f"|replace('%{code}', '{_DAY.strftime('%' + code)}')" for code in "aAbBdFHmMSyY")
-_STOPPED_CLOCK = "{% macro strftime_now(format) %}{{ format" + _FIELDS + " }}{% endmacro %}\n"
+_FIXED_DATE = "{% macro strftime_now(format) %}{{ format" + _FIELDS + " }}{% endmacro %}\n"
 
 
 @dataclass(frozen=True)
 class Wording:
-    """How a model is asked for one direction."""
+    """The language codes and prompt for one direction."""
 
     source_code: str
     target_code: str
@@ -60,9 +60,11 @@ class Pretrained:
         self.tokenizer = load_tokenizer(folder, trusted)
         self.has_encoder = bool(self.config.is_encoder_decoder)
         self._positions = getattr(self.config.get_text_config(), "max_position_embeddings", None)
-        self._chats = settings.chat_template and not self.has_encoder and bool(self.tokenizer.chat_template)
-        if self._chats:
-            self.tokenizer.chat_template = _STOPPED_CLOCK + self.tokenizer.get_chat_template()
+        self._uses_chat = (
+            settings.chat_template and not self.has_encoder and bool(self.tokenizer.chat_template)
+        )
+        if self._uses_chat:
+            self.tokenizer.chat_template = _FIXED_DATE + self.tokenizer.get_chat_template()
         # The first mBART starts its output from the language tag; the later families force it as step one.
         self._starts_from_tag = isinstance(self.tokenizer, transformers.MBartTokenizer)
         if self.has_encoder and not self._starts_from_tag and self._generation.decoder_start_token_id is None:
@@ -90,7 +92,7 @@ class Pretrained:
         """The subwords that end an output. A chat model's end of turn is not always among its settings."""
         given = self._generation.eos_token_id
         ends = [*(given if isinstance(given, list) else [given]), self.tokenizer.eos_token_id]
-        if self._chats:
+        if self._uses_chat:
             turns = [{"role": "user", "content": "a"}, {"role": "assistant", "content": "ANSWER"}]
             rest = str(self.tokenizer.apply_chat_template(turns, tokenize=False)).rpartition("ANSWER")[2]
             first = self.tokenizer.encode(rest.strip(), add_special_tokens=False)[:1]
@@ -185,10 +187,10 @@ class Pretrained:
         texts: Any = [f"{wording.before}{sentence}{wording.after}" for sentence in sentences]
         if self.tags:
             self.tokenizer.src_lang = wording.source_code
-        if self._chats:
+        if self._uses_chat:
             chats = [[{"role": "user", "content": text}] for text in texts]
             texts = self.tokenizer.apply_chat_template(chats, tokenize=False, add_generation_prompt=True)
-        inputs = self.tokenizer(texts, add_special_tokens=not self._chats)["input_ids"]
+        inputs = self.tokenizer(texts, add_special_tokens=not self._uses_chat)["input_ids"]
         for line, subwords in enumerate(inputs, 1):
             if set(subwords) <= {self.tokenizer.bos_token_id, self.tokenizer.eos_token_id}:
                 raise UserError(
@@ -212,7 +214,9 @@ class Pretrained:
                 f"{self.settings.model} has room for {max(room, 0)}"
                 + ("." if self.has_encoder else " beside its output. Lower the system's max_length.")
             )
-        return min(self.settings.max_length, self._positions - 2)  # the start and the tag take a place each
+        return min(
+            self.settings.max_length, self._positions - 2
+        )  # the start and the tag take one position each
 
     def text(self, tokens: list[int]) -> str:
         return str(

@@ -1,7 +1,7 @@
 """What the two back ends have in common: the task, the search's rules, and batches that fit in memory.
 
 Both search as fairseq does. A step keeps the k best continuations, a sentence is done when k have ended,
-and the best log-probability a subword wins. No penalty or sampling from the model's own settings applies.
+and the best log-probability per subword wins. No penalty or sampling from the model's own settings applies.
 """
 
 import logging
@@ -26,14 +26,14 @@ class Task:
     start: int | None  # the decoder's first input, where there is an encoder
     tag: int | None  # the target language, forced as the first subword and left out of the score
     ends: list[int]
-    limit: int  # the most subwords of an output, its end included
+    limit: int  # the maximum output length in subwords, with EOS
 
 
 Search = Callable[[Task, Sequence[int]], list[list[Hypothesis]]]  # for each input, the best at each beam size
 
 
 class Batcher:
-    """Runs a back end on sentences of like length. A batch that is too large halves all later ones."""
+    """Runs a back end on sentences of similar length. Running out of memory halves the batch size."""
 
     def __init__(self, search: Search, budget: int) -> None:
         self._search, self._budget = search, budget
@@ -56,7 +56,7 @@ class Batcher:
                         "Use a larger device, or give the system precision: bf16 or int8."
                     ) from error
                 self._budget = len(rows) // 2 * each
-                log.warning("Out of memory. Going on with batches of %d tokens.", self._budget)
+                log.warning("Out of memory. Continuing with batches of %d tokens.", self._budget)
                 continue
             found.update(zip(rows, batch, strict=True))
             del waiting[: len(rows)]

@@ -1,8 +1,8 @@
 """Beam search over transformers' models, at several beam sizes at once.
 
 The beams of one sentence mostly hold the same prefixes, and the model sees each distinct one once. Beams
-1, 3, 5 and 7 together so cost little more than the widest. `generate` also keeps finished sentences in its
-batch, and reads a prompt once for each hypothesis.
+1, 3, 5 and 7 together therefore cost little more than the widest. `generate` also keeps finished sentences
+in its batch, and reads a prompt once for each hypothesis.
 """
 
 import inspect
@@ -28,20 +28,20 @@ Continuation = tuple[float, int, int]  # the total log-probability, the row that
 
 
 def load_model(pretrained: Pretrained, dtype: torch.dtype) -> Any:
-    family = (
+    model_class = (
         transformers.AutoModelForSeq2SeqLM if pretrained.has_encoder else transformers.AutoModelForCausalLM
     )
     # The faster kernels leave out the cap that Gemma 2 puts on its attention.
     attention = "eager" if getattr(pretrained.config, "attn_logit_softcapping", None) else None
     trusted = pretrained.settings.trust_remote_code
-    model = load_weights(family, pretrained.folder, trusted, dtype=dtype, attn_implementation=attention)
+    model = load_weights(model_class, pretrained.folder, trusted, dtype=dtype, attn_implementation=attention)
     if model.config.model_type == "marian":  # padding is no part of the vocabulary that Marian trained
         model.final_logits_bias[0, model.config.pad_token_id] = -1e9
     return model
 
 
 class _Rows:
-    """The model's inputs and cache for some prefixes, a row each. It starts with a row a sentence."""
+    """The model's inputs and cache for some prefixes, one row each. It starts with one row per sentence."""
 
     def __init__(self, model: Any, task: Task) -> None:
         self._model = model
@@ -51,22 +51,22 @@ class _Rows:
         side = "left" if task.start is None else "right"
         tokens = pad_sequence([torch.tensor(row) for row in task.inputs], True, -1, side).to(model.device)
         self._mask = (tokens >= 0).long()
-        self._unread = tokens.masked_fill(tokens < 0, getattr(model.config, "pad_token_id", None) or 0)
+        self._next_input = tokens.masked_fill(tokens < 0, getattr(model.config, "pad_token_id", None) or 0)
         if task.start is not None:
-            self._encoded = model.get_encoder()(input_ids=self._unread, attention_mask=self._mask)[0]
+            self._encoded = model.get_encoder()(input_ids=self._next_input, attention_mask=self._mask)[0]
             given = [task.start] if task.tag is None else [task.start, task.tag]
-            self._unread = tokens.new_tensor([given] * len(tokens))
+            self._next_input = tokens.new_tensor([given] * len(tokens))
 
     def next_log_probabilities(self) -> Tensor:
         """[rows, vocabulary]"""
         inputs: dict[str, Any]
         if self._encoded is None:
-            positions = (self._mask.cumsum(1) - 1).clamp(min=0)[:, -self._unread.size(1) :]
-            offered = {"input_ids": self._unread, "position_ids": positions, "logits_to_keep": 1}
+            positions = (self._mask.cumsum(1) - 1).clamp(min=0)[:, -self._next_input.size(1) :]
+            offered = {"input_ids": self._next_input, "position_ids": positions, "logits_to_keep": 1}
             inputs = {name: value for name, value in offered.items() if name in self._accepted}
         else:
             encoded: Any = self._encoded
-            inputs = {"decoder_input_ids": self._unread, "encoder_outputs": BaseModelOutput(encoded)}
+            inputs = {"decoder_input_ids": self._next_input, "encoder_outputs": BaseModelOutput(encoded)}
         # transformers is renaming this argument, and a model's own code may have either name.
         inputs["cache" if "cache" in self._accepted else "past_key_values"] = self._cache
         output = self._model(**inputs, attention_mask=self._mask, use_cache=True)
@@ -79,9 +79,9 @@ class _Rows:
             raise UserError(f"{type(self._model).__name__} keeps no cache of the kind that a search needs.")
         rows: Any = self._mask.new_tensor(parents)
         self._cache.reorder_cache(rows)
-        self._unread, self._mask = self._mask.new_tensor(tokens).unsqueeze(1), self._mask[rows]
+        self._next_input, self._mask = self._mask.new_tensor(tokens).unsqueeze(1), self._mask[rows]
         if self._encoded is None:
-            self._mask = torch.cat([self._mask, torch.ones_like(self._unread)], dim=1)
+            self._mask = torch.cat([self._mask, torch.ones_like(self._next_input)], dim=1)
         else:
             self._encoded = self._encoded[rows]
 
@@ -99,13 +99,13 @@ class _Beam:
     def advance(
         self, ranked: list[Continuation], prefixes: list[list[int]], task: Task
     ) -> list[Continuation]:
-        """Takes note of those that end, and returns those that go on."""
+        """Records the continuations that end, and returns the others."""
         length = len(prefixes[0]) + 1
         if task.tag is not None and length == 1:
-            # As CTranslate2 does after a prefix: an end that is not the best leaves its place empty.
+            # As CTranslate2 does after a prefix: an end that is not the best leaves its beam slot empty.
             ranked = [
-                (-math.inf, row, task.tag) if place and token in task.ends else (total, row, token)
-                for place, (total, row, token) in enumerate(ranked)
+                (-math.inf, row, task.tag) if rank and token in task.ends else (total, row, token)
+                for rank, (total, row, token) in enumerate(ranked)
             ]
         for total, row, token in ranked[: self.size]:
             if (ends := token in task.ends) or length == task.limit:
