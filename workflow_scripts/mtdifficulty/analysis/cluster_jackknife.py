@@ -11,13 +11,13 @@ from scipy.special import fdtrc
 from mtdifficulty.analysis.effects import Floats
 
 CLUSTERS = {"target": "targets", "genus": "genera"}  # each with the column that counts them
-LEAST_CLUSTERS = 20  # with fewer, a p-value is shown but earns no star and no claim
+LEAST_CLUSTERS = 20  # with fewer, a p-value is shown but gets no star and supports no claim
 
 
 @dataclass(frozen=True)
 class Jackknife:
     coefficients: Floats
-    covariance: Floats  # NaN for a coefficient that cannot be had without one of the clusters
+    covariance: Floats  # NaN for a coefficient that cannot be estimated without one of the clusters
     clusters: int
 
     def error(self, weights: Floats) -> float:
@@ -26,7 +26,7 @@ class Jackknife:
         return float(np.sqrt(np.abs(weights[used] @ self.covariance[np.ix_(used, used)] @ weights[used])))
 
     def p(self, columns: Sequence[int]) -> float:
-        """That these q coefficients are all zero: Hotelling's F(q, G − q), which for one is t(G − 1)."""
+        """Tests that these q coefficients are all zero: Hotelling's F(q, G − q), or t(G − 1) if q is 1."""
         q, g = len(columns), self.clusters
         estimate, covariance = self.coefficients[list(columns)], self.covariance[np.ix_(columns, columns)]
         if g <= q or np.isnan(covariance).any() or np.linalg.matrix_rank(covariance) < q:
@@ -40,11 +40,11 @@ def cluster_jackknife(design: Floats, outcome: Floats, clusters: ArrayLike) -> J
     labels, names = pd.factorize(np.asarray(clusters))
     coefficients = np.asarray(np.linalg.lstsq(design, outcome)[0], float)
     members = [labels == label for label in range(len(names))]
-    products = design.T @ design - np.array([design[rows].T @ design[rows] for rows in members])
+    grams = design.T @ design - np.array([design[rows].T @ design[rows] for rows in members])
     sums = outcome @ design - np.array([outcome[rows] @ design[rows] for rows in members])
-    products[np.abs(products) < 1e-12 * len(design)] = 0  # what a single cluster leaves is rounding error
-    inverses = np.linalg.pinv(products, rcond=1e-11, hermitian=True)
+    grams[np.abs(grams) < 1e-12 * len(design)] = 0  # what a single cluster leaves is rounding error
+    inverses = np.linalg.pinv(grams, rcond=1e-11, hermitian=True)
     shifts = (inverses @ sums[:, :, None])[:, :, 0] - coefficients
-    identified = np.abs(np.diagonal(inverses @ products, axis1=1, axis2=2) - 1) < 1e-6
+    identified = np.abs(np.diagonal(inverses @ grams, axis1=1, axis2=2) - 1) < 1e-6
     shifts[~identified] = np.nan
     return Jackknife(coefficients, shifts.T @ shifts * (len(names) - 1) / len(names), len(names))

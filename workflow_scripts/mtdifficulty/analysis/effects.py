@@ -1,4 +1,4 @@
-"""Directions as a source × target matrix, and removing what each language brings by itself."""
+"""Directions as a source × target matrix, and removing source and target fixed effects."""
 
 from collections.abc import Sequence
 
@@ -52,7 +52,7 @@ def without_languages(pairs: Mask, languages: int | Sequence[int]) -> Mask:
 
 
 def effect_columns(pairs: Mask) -> Floats:
-    """A row per pair: an indicator for each language as source, then for each as target."""
+    """One row per pair: an indicator for each language as source, then for each as target."""
     sources, targets = np.nonzero(pairs)
     identity = np.eye(len(pairs))
     return np.hstack([identity[sources], identity[targets]])
@@ -101,9 +101,9 @@ def partial_correlation(basis: Floats, predictor: Floats, outcome: Floats) -> fl
 def fit_effects(matrix: Floats, pairs: Mask) -> list[Floats]:
     """Each language's least-squares effect on these pairs, as source and as target."""
     values, counts = np.where(pairs, matrix, 0), pairs.astype(float)
-    products = np.block([[np.diag(counts.sum(axis=1)), counts], [counts.T, np.diag(counts.sum(axis=0))]])
+    gram = np.block([[np.diag(counts.sum(axis=1)), counts], [counts.T, np.diag(counts.sum(axis=0))]])
     sums = np.concatenate([values.sum(axis=1), values.sum(axis=0)])
-    return np.split(np.linalg.lstsq(products, sums, rcond=1e-12)[0], 2)
+    return np.split(np.linalg.lstsq(gram, sums, rcond=1e-12)[0], 2)
 
 
 def fill_additively(matrix: Floats) -> Floats:
@@ -114,7 +114,7 @@ def fill_additively(matrix: Floats) -> Floats:
 
 
 def pair_part(matrix: Floats) -> Floats:
-    """What source and target effects leave of a measure; exactly zero where only rounding error is left."""
+    """The residual after source and target effects; exactly zero where only rounding error is left."""
     centred = matrix - np.nanmean(matrix)
     as_source, as_target = fit_effects(centred, known_pairs(matrix))
     left = centred - as_source[:, None] - as_target
@@ -130,7 +130,7 @@ def directions_of(pairs: Mask, chosen: Sequence[Pair]) -> Mask:
 
 
 def heaviest_pair(pairs: Mask, weights: Floats) -> Pair:
-    """The one whose directions have the largest sum. `weights` has a value for each of `pairs`."""
+    """The pair whose directions have the largest sum. `weights` has a value for each of `pairs`."""
     matrix = np.zeros(pairs.shape)
     matrix[pairs] = weights
     return divmod(int(np.argmax(np.triu(matrix + matrix.T))), len(matrix))

@@ -44,23 +44,23 @@ class Estimate:
         )
 
     def bounds(self, alpha: float) -> dict[str, Any]:
-        """Bootstrap percentiles over sentences and Student's t over seeds, their arms added in squares."""
-        arms = {}
+        """The margins of a bootstrap over sentences and of Student's t over seeds, added in quadrature."""
+        margins = {}
         if self.by_resample is not None:
             low, high = percentile_interval(self.by_resample, alpha)
-            arms["sentence"] = max(self.value - low, 0), max(high - self.value, 0)
+            margins["sentence"] = max(self.value - low, 0), max(high - self.value, 0)
         if len(seeds := list(self.by_seed.values())) > 1:
-            arm = stdtrit(len(seeds) - 1, 1 - alpha / 2) * np.std(seeds, ddof=1) / np.sqrt(len(seeds))
-            arms["seed"] = arm, arm
-        if not arms:
+            margin = stdtrit(len(seeds) - 1, 1 - alpha / 2) * np.std(seeds, ddof=1) / np.sqrt(len(seeds))
+            margins["seed"] = margin, margin
+        if not margins:
             return {}
-        below, above = np.linalg.norm(list(arms.values()), axis=0)
+        below, above = np.linalg.norm(list(margins.values()), axis=0)
         found = {
             "low": self.value - below,
             "high": self.value + above,
-            "over": " and ".join(f"{a}s" for a in arms),
+            "over": " and ".join(f"{a}s" for a in margins),
         }
-        for name, (below, above) in arms.items():
+        for name, (below, above) in margins.items():
             found |= {f"{name}_low": self.value - below, f"{name}_high": self.value + above}
         return found
 
@@ -97,8 +97,8 @@ def _keys(table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
 
 def percentile_interval(draws: Floats, alpha: float) -> Floats:
     """As numpy's quantile, whose overhead would be most of a large study's time here."""
-    places = (len(draws) - 1) * np.array([alpha / 2, 1 - alpha / 2])
-    return np.interp(places, np.arange(len(draws)), np.sort(draws))
+    indices = (len(draws) - 1) * np.array([alpha / 2, 1 - alpha / 2])
+    return np.interp(indices, np.arange(len(draws)), np.sort(draws))
 
 
 def score_intervals(estimates: Estimates, alpha: float) -> pd.DataFrame:
@@ -140,12 +140,14 @@ def extreme_sources(estimates: Estimates, alpha: float) -> pd.DataFrame:
 
     It is clear only if every other differs beyond the noise.
     """
-    contests: dict[tuple[Any, ...], dict[str, Estimate]] = {}
+    sources_by_target: dict[tuple[Any, ...], dict[str, Estimate]] = {}
     for (system, beam, source, target, metric), estimate in estimates.items():
         if system != COPY and metric not in DIAGNOSTICS:
-            contests.setdefault((system, beam, metric, target, estimate.test_set), {})[source] = estimate
+            sources_by_target.setdefault((system, beam, metric, target, estimate.test_set), {})[source] = (
+                estimate
+            )
     rows = []
-    for key, sources in contests.items():
+    for key, sources in sources_by_target.items():
         for end in ("highest", "lowest") if len(sources) > 1 else ():
             names = dict(zip([*RUN, "metric", "target", "test_set"], key, strict=True), end=end)
             rows.append(names | _extreme(sources, end == "highest", alpha))

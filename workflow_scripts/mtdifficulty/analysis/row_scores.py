@@ -12,7 +12,7 @@ from mtdifficulty.analysis.outcomes import DIRECTION, RUN
 from mtdifficulty.difficulty.corpora import STUDY_TEST_SET
 from mtdifficulty.metrics.measurement import reading_result
 
-# By system, beam, source and target, then by metric: a score a test row or resample, NaN where there is none.
+# By system, beam, source and target, then by metric: one score per test row or resample, or NaN.
 RowScores = dict[tuple[str, int | None, str, str], dict[str, Floats]]
 
 _NO_BEAM = 0
@@ -39,16 +39,16 @@ def mean_over_seeds(parts: Iterable[pd.DataFrame], unit: Literal["row", "resampl
         if unit == "row" and "test_set" in part:
             part = part[part["test_set"] == STUDY_TEST_SET]
         metrics = [name for name in part.columns if name not in (*RUN, "seed", *DIRECTION, unit, "test_set")]
-        places, values = part[unit].to_numpy(int), part[metrics].to_numpy(float)
+        indices, values = part[unit].to_numpy(int), part[metrics].to_numpy(float)
         keys = part.fillna({"beam": _NO_BEAM}).groupby([*RUN, *DIRECTION], sort=False)
         for key, rows in keys.indices.items():
             sums, seeds = totals.get(key) or (
                 np.zeros((0, len(metrics)), kind) for kind in (float, np.uint16)
             )
-            more = (0, max(places[rows].max() + 1 - len(sums), 0)), (0, 0)
+            more = (0, max(indices[rows].max() + 1 - len(sums), 0)), (0, 0)
             sums, seeds = totals[key] = np.pad(sums, more), np.pad(seeds, more)
-            np.add.at(sums, places[rows], np.nan_to_num(values[rows]))
-            np.add.at(seeds, places[rows], ~np.isnan(values[rows]))
+            np.add.at(sums, indices[rows], np.nan_to_num(values[rows]))
+            np.add.at(seeds, indices[rows], ~np.isnan(values[rows]))
     scores: RowScores = {}
     for (system, beam, source, target), (sums, seeds) in totals.items():
         with np.errstate(invalid="ignore"):

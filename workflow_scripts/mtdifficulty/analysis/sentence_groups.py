@@ -31,7 +31,7 @@ SENTENCE_METRICS = [name for name in with_role("quality") if METRICS[name].has_s
 
 
 def sentence_scores(sentences: RowScores, primary: Primary) -> dict[str, pd.DataFrame]:
-    """For each metric of the primary run, a row a test sentence and a column a direction."""
+    """For each metric of the primary run, one row per test sentence and one column per direction."""
     runs = {key[:2] for key in sentences}
     run = (primary.system, primary.beam if (primary.system, primary.beam) in runs else None)
     own = {key[2:]: metrics for key, metrics in sentences.items() if key[:2] == run}
@@ -73,16 +73,16 @@ def indicator_differences(
         marks = marks.set_index("row").drop(columns=["language", "note"], errors="ignore")
         for indicator, flag in marks.items():
             table = scores[metric].loc[:, source]
-            having, others = (table[flag.reindex(table.index) == mark].to_numpy() for mark in (1, 0))
-            smaller = min(len(having), len(others))
+            marked, others = (table[flag.reindex(table.index) == mark].to_numpy() for mark in (1, 0))
+            smaller = min(len(marked), len(others))
             names = {
                 "source": source,
                 "indicator": indicator,
                 "metric": metric,
                 "too_few": smaller < min_sentences,
             }
-            names |= {"sentences": len(having), "others": len(others)}
-            by_target, overall = _compare_groups(having, others, settings)
+            names |= {"sentences": len(marked), "others": len(others)}
+            by_target, overall = _compare_groups(marked, others, settings)
             cells += [names | cell | {"target": t} for t, cell in zip(table.columns, by_target, strict=True)]
             summaries.append(names | overall)
     summary = pd.DataFrame(summaries, columns=SUMMARY_COLUMNS)
@@ -93,16 +93,16 @@ def indicator_differences(
 
 
 def _compare_groups(
-    having: Floats, others: Floats, settings: Analysis
+    marked: Floats, others: Floats, settings: Analysis
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-    if not len(having) or not len(others):
+    if not len(marked) or not len(others):
         why = "no sentence has it" if len(others) else "the tags cannot tell"
-        gap = {"note": "every sentence has it" if len(having) else why}
-        return [gap] * having.shape[1], gap
+        gap = {"note": "every sentence has it" if len(marked) else why}
+        return [gap] * marked.shape[1], gap
     random = np.random.default_rng(settings.seed)
-    difference = having.mean(axis=0) - others.mean(axis=0)
-    draws = resampled_means(having, random) - resampled_means(others, random)
-    smaller = min(len(having), len(others))
+    difference = marked.mean(axis=0) - others.mean(axis=0)
+    draws = resampled_means(marked, random) - resampled_means(others, random)
+    smaller = min(len(marked), len(others))
     by_target = [_interval(*pair, smaller, settings.alpha) for pair in zip(difference, draws.T, strict=True)]
     overall = _interval(difference.mean(), draws.mean(axis=1), smaller, settings.alpha)
     noise = draws - difference
@@ -129,7 +129,7 @@ def original_language_differences(
 ) -> pd.DataFrame:
     """Mean sentence score on target-original minus source-original rows (Ploeger et al., Appendix A).
 
-    A row a direction that has both kinds, then their mean in a row with no source and target.
+    One row per direction that has both kinds, then their mean in a row with no source and target.
     """
     rows = []
     for metric, table in scores.items():
@@ -143,7 +143,10 @@ def original_language_differences(
                 values, keys = part[pairs].to_numpy(), [(pair, code) for pair in pairs]
                 means |= dict(zip(keys, values.mean(axis=0), strict=True))
                 draws |= dict(zip(keys, resampled_means(values, random).T, strict=True))
-        for names, chosen in [*((pair, [pair]) for pair in usable), *[((None, None), usable)] * bool(usable)]:
+        selections = [(pair, [pair]) for pair in usable]
+        if usable:
+            selections.append(((None, None), usable))
+        for names, chosen in selections:
             counts = [sum(len(groups[code]) for code in set(side)) for side in zip(*chosen, strict=True)]
             before, after = np.mean([[means[pair, code] for code in pair] for pair in chosen], axis=0)
             resampled = np.mean([draws[pair, pair[1]] - draws[pair, pair[0]] for pair in chosen], axis=0)

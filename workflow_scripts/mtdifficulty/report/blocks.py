@@ -33,7 +33,7 @@ class Table:
     counterpart: str = ""  # "Table 2" is that of Ploeger et al.; name any other paper: "Table 2 of ..."
 
     def __post_init__(self) -> None:
-        """A table with a column for each of a hundred languages is turned, to have a row for each."""
+        """A table with a column for each of a hundred languages is transposed, to have a row for each."""
         if len(self.header) > _MOST_COLUMNS and 0 < 2 * len(self.rows) < len(self.header):
             (corner, *names), (heads, *columns) = self.header, zip(*self.cells, strict=True)
             corner = "Target / source" if corner == "Source / target" else "Language"

@@ -19,7 +19,7 @@ def labelled(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def cka_over_seeds(results: Results) -> pd.DataFrame:
-    """A row a place of the fine-tuned model, with the other models' debiased estimates beside it."""
+    """One row per part and layer of the fine-tuned model, with the other models' debiased estimates."""
     keys = ["system", "comparison", "direction", "part", "layer"]
     rows = labelled(results, results["finetuning_cka"])
     means = {model: own.groupby(keys, sort=False)[_VALUES].mean() for model, own in rows.groupby("model")}

@@ -78,9 +78,8 @@ def _cell(cell: Cell) -> str:
     for command, wanted in ("textbf", cell.bold), ("underline", cell.underlined):
         text = f"\\{command}{{{text}}}" if wanted else text
     if len(cell.text) > _LONGEST_CELL:
-        text = re.sub(
-            r"\\textbar\{\}|\\_|/", r"\g<0>\\allowbreak{}", text
-        )  # signatures and paths have no spaces
+        # Signatures and paths have no spaces.
+        text = re.sub(r"\\textbar\{\}|\\_|/", r"\g<0>\\allowbreak{}", text)
         return rf"\parbox[t]{{0.42\linewidth}}{{\raggedright {text}\strut}}"
     if cell.below:
         return (

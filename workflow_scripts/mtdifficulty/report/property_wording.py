@@ -45,7 +45,7 @@ def outcome_name(results: Results, system: str, outcome: str, beams: bool = True
     row: Any = outcome_rows(results, system, outcome).iloc[0]
     if outcome == SCORE:
         return label(row.metric) + (f" at beam {row.beam}" if beams and pd.notna(row.beam) else "")
-    return f"{label(row.metric)} gain" + f" from beam {row.from_beam:.0f} to {row.beam}" * beams
+    return f"{label(row.metric)} gain" + (f" from beam {row.from_beam:.0f} to {row.beam}" if beams else "")
 
 
 def analysed_systems(results: Results) -> list[str]:

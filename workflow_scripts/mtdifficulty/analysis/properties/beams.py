@@ -1,4 +1,4 @@
-"""What a wider beam brings: the outcomes of Hirak et al., and each language's best beam."""
+"""The gains from a wider beam: the outcomes of Hirak et al., and each language's best beam."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -41,7 +41,7 @@ def choose_metric(scores: pd.DataFrame, named: str | None, primary: str, easier:
 def outcomes(
     scores: pd.DataFrame, metric: str, settings: PropertyAnalysis, usual_beam: int | None
 ) -> pd.DataFrame:
-    """Each system's score at one beam and its three gains, a row a direction, averaged over seeds."""
+    """Each system's score at one beam and its three gains, one row per direction, averaged over seeds."""
     parts = []
     for system, rows in scores[scores["system"] != COPY].groupby("system", sort=False):
         scored = rows[(rows["metric"] == metric) & rows["value"].notna()]
@@ -81,7 +81,7 @@ def gain(scores: pd.DataFrame, narrow: int, wide: int) -> pd.DataFrame:
 
 
 def by_beam(values: pd.DataFrame) -> pd.DataFrame:
-    """One system's and metric's values, with a column a beam, for the directions that have every beam."""
+    """One system's and metric's values, with one column per beam, for the directions that have every beam."""
     table = values.dropna(subset=["beam", "value"]).pivot(index=DIRECTION, columns="beam", values="value")
     return table.sort_index(axis=1).dropna()
 

@@ -38,7 +38,7 @@ def leading_p(row: Mapping[str, Any]) -> float:
 
 
 def complete_cases(data: pd.DataFrame, terms: Sequence[str]) -> list[str]:
-    """The terms that every direction is to have: each, unless it would leave almost no target."""
+    """The terms that define a complete case: all but those that would leave almost no target."""
     rows, required = data.dropna(subset="value"), []
     for term in terms:
         if _enough_targets(rows.dropna(subset=term), rows):
@@ -48,12 +48,12 @@ def complete_cases(data: pd.DataFrame, terms: Sequence[str]) -> list[str]:
 
 
 def usable_terms(data: pd.DataFrame, terms: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """The terms that can be fitted, each on the rows that have it, and why each other cannot."""
+    """The terms that can be fitted, each on the rows that have it, and why the others cannot."""
     kept: list[str] = []
     left_out = {}
     for term in terms:
-        if fault := _fault(data.dropna(subset="value"), term, kept):
-            left_out[term] = fault
+        if reason := _why_unusable(data.dropna(subset="value"), term, kept):
+            left_out[term] = reason
         else:
             kept.append(term)
     return kept, left_out
@@ -63,7 +63,7 @@ def _enough_targets(rows: pd.DataFrame, data: pd.DataFrame) -> bool:
     return rows["target"].nunique() >= min(_LEAST_TARGETS, data["target"].nunique())
 
 
-def _fault(data: pd.DataFrame, term: str, earlier: Sequence[str]) -> str:
+def _why_unusable(data: pd.DataFrame, term: str, earlier: Sequence[str]) -> str:
     rows = data.dropna(subset=term)
     if rows.empty:
         return "no direction has a value"
@@ -98,7 +98,7 @@ def columns_of(values: pd.Series, reference: str | None) -> pd.DataFrame:
 
 
 def _controls(rows: pd.DataFrame, terms: Sequence[str]) -> Floats:
-    """The intercept and the columns that hold these terms equal, without any that adds nothing.
+    """The intercept and the columns that control for these terms, without redundant ones.
 
     The rows that lack a term share an intercept of their own, and so stay in the sample.
     """
@@ -118,13 +118,13 @@ def _independent(design: Floats, columns: ArrayLike) -> bool:
 def regress(data: pd.DataFrame, terms: Sequence[str], reference: str | None) -> list[dict[str, Any]]:
     """A row per term, source and category, from rows with `value`, the terms, `target` and `genus`.
 
-    Each term is fitted on all rows that have it, with the others held equal where they are known.
+    Each term is fitted on all rows that have it, controlling for the others where they are known.
     """
     return [row for term in terms for row in _fit_term(data.dropna(subset=term), term, terms, reference)]
 
 
 def on_complete_cases(data: pd.DataFrame, terms: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """Each term again on the rows that have every term, since only there are all others held equal."""
+    """Each term again on the rows that have every term, since only there are all others controlled for."""
     complete = data.dropna(subset=complete_cases(data, terms))
     if len(complete) == len(data):
         return {}
@@ -143,7 +143,7 @@ def _fit_term(
     data: pd.DataFrame, term: str, terms: Sequence[str], reference: str | None
 ) -> list[dict[str, Any]]:
     """F is of type II: the term is dropped from the whole model. LR and adjusted R² add terms in order."""
-    from statsmodels.regression.linear_model import OLS  # a second, which the report need not pay
+    from statsmodels.regression.linear_model import OLS  # takes a second, and the report does not need it
 
     y = data["value"].to_numpy(float)
     own = columns_of(data[term], reference if term == SOURCE else None)

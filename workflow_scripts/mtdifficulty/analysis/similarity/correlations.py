@@ -46,7 +46,7 @@ VERDICT_COLUMNS = [
 ]
 
 _RELATION = "relation"  # a row's Relation, until the verdicts have used it
-_RETEST_PERMUTATIONS = 5039  # all that seven languages have
+_RETEST_PERMUTATIONS = 5039  # enough for an exact test with seven languages
 _OUTCOMES_AT_ONCE = 8  # each holds some 100 MB with a hundred languages
 
 

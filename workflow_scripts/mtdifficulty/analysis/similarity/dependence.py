@@ -18,19 +18,19 @@ from mtdifficulty.analysis.similarity.verdicts import RELATED, among_languages, 
 # From the directions to keep, to each measure's relation on them, or None where it has no test.
 Retest = Callable[[Mask], Sequence[Relation | None]]
 
-PAIR_JOINT = "+"  # a hyphen may be part of a code
+PAIR_SEPARATOR = "+"  # a hyphen may be part of a code
 _FEW_DIRECTIONS = 250  # up to here, every language is tried
 _NEAR = 1.3  # beyond, those without which some slope comes within this factor of its critical value
 
 
 def pair_name(pair: Pair, languages: Sequence[str]) -> str:
-    return PAIR_JOINT.join(languages[index] for index in pair)
+    return PAIR_SEPARATOR.join(languages[index] for index in pair)
 
 
 def dependence(
     relations: Sequence[Relation], scored: Mask, languages: Sequence[str], retest: Retest, alpha: float
 ) -> list[str]:
-    """For each relation, the names with spaces between. The pairs tried are each measure's likeliest."""
+    """For each relation, the space-separated names. Only each measure's most influential pair is tried."""
     before, levels = _related(relations, alpha), holm_levels(relations, alpha)
     candidates = {
         pair_name(pair, languages): scored & ~directions_of(scored, [pair])
@@ -59,7 +59,9 @@ def _most_supporting(relation: Relation) -> Pair:
 
 def _may_change(kept: Mask, alpha: float, relation: Relation, level: float, related: bool) -> bool:
     """A quick guess, which keeps the whole study's surface and critical value."""
-    bounds = np.array([fit.bounds(own, fit.partial.on(kept)) for fit, own in relation.demands(level, alpha)])
+    bounds = np.array(
+        [fit.bounds(own, fit.partial.on(kept)) for fit, own in relation.required_tests(level, alpha)]
+    )
     # The slope over its margin, so that the test passes above 1.
     strength = np.min(np.abs(bounds.sum(axis=1)) / np.maximum(np.ptp(bounds, axis=1), np.finfo(float).eps))
     return bool(not strength > _NEAR if related else strength > 1 / _NEAR)

@@ -1,4 +1,4 @@
-"""One metric's scores, with the surface and the outlying pairs that the leading test takes for them."""
+"""One metric's scores, with the surface and the outlying pairs that the leading test uses."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 from mtdifficulty.analysis.effects import Floats, Pair, directions_of, known_pairs
 from mtdifficulty.analysis.similarity.outliers import outlying_pairs
 from mtdifficulty.analysis.similarity.partial import Partial, partial
-from mtdifficulty.analysis.similarity.surface import Surface, curve_pays, fit_sum, fit_surface
+from mtdifficulty.analysis.similarity.surface import Surface, fit_sum, fit_surface, prefers_curve
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Outcome:
         summed, curved = (partial(one.surfaces[0], pairs, predictor, others) for one in (self.summed, self))
         if not summed.line.exists or summed.deviance >= self.surfaces[0].deviance_on(pairs):
             return self
-        if curve_pays(summed.deviance - curved.deviance, summed.line.freedom, len(summed.y)):
+        if prefers_curve(summed.deviance - curved.deviance, summed.line.freedom, len(summed.y)):
             return self
         return self.summed
 

@@ -1,4 +1,4 @@
-"""The leading test: does a measure go with the part of the scores that the languages' levels leave?"""
+"""The leading test: does a measure correlate with the scores after the languages' levels are removed?"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Fit:
     test: PermutationTest
 
     def bounds(self, level: float, line: Line | None = None) -> tuple[float, float]:
-        """Of the slope, with the permutations' critical t in place of Student's. NaN where there is none.
+        """The slope's interval, with the permutations' critical t in place of Student's, or NaN.
 
         `line` is one that fewer directions give, and borrows this test's critical t.
         """
@@ -33,10 +33,10 @@ class Relation:
     """A measure against an outcome."""
 
     whole: Fit
-    deviation: float  # of the measure
+    deviation: float  # the measure's standard deviation
     additive: bool  # whether the surface is a sum
     outliers: Sequence[Pair] = ()
-    without: Fit | None = None  # the outlying pairs
+    without: Fit | None = None  # the fit without the outlying pairs
     unexplained: bool = False  # whether they are outliers with the measure in the model too
 
     @property
@@ -55,7 +55,7 @@ class Relation:
         """In metric points per standard deviation of the measure."""
         return self.whole.partial.line.slope * self.deviation
 
-    def demands(self, level: float, alpha: float | None = None) -> list[tuple[Fit, float]]:
+    def required_tests(self, level: float, alpha: float | None = None) -> list[tuple[Fit, float]]:
         """The tests that a claim at `level` must pass, each with its own level.
 
         A verdict also gives `alpha`, at which it must hold without any outlying pair.
@@ -67,8 +67,10 @@ class Relation:
         return [(self.whole, level)]
 
     def interval(self, level: float, alpha: float | None = None) -> tuple[float, float]:
-        """Of the slope. It leaves out zero exactly where the `demands` are met."""
-        bounds = np.array([fit.bounds(own) for fit, own in self.demands(level, alpha)]) * self.deviation
+        """The slope's interval. It excludes zero exactly where the `required_tests` pass."""
+        bounds = (
+            np.array([fit.bounds(own) for fit, own in self.required_tests(level, alpha)]) * self.deviation
+        )
         return bounds.min(), bounds.max()
 
 

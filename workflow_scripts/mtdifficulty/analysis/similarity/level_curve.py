@@ -12,10 +12,10 @@ import numpy as np
 
 from mtdifficulty.analysis.effects import Floats, Mask, effect_columns, fit_effects, span
 
-_MOST_POWER = 30  # beyond it, the mean is the minimum or the maximum
+_MAX_POWER = 30  # beyond it, the mean is the minimum or the maximum
 _ROUNDS = 3  # of fitting the curve and then the noise
 _STEPS = 15
-# The noise's variance is (steepness² + constant²)^exponent, so it is even or grows with the score.
+# The noise's variance is (steepness² + constant²)^exponent, so it is constant or grows with the score.
 _EXPONENTS = np.array([0, 0.5, 0.75, 1])
 _CONSTANTS = np.array([0.003, 0.03, 0.1, 0.3])
 
@@ -24,14 +24,14 @@ _CONSTANTS = np.array([0.003, 0.03, 0.1, 0.3])
 class Curve:
     expected: Floats
     noise: Floats  # a standard deviation, up to a common factor
-    slopes: Floats  # [direction, parameter]: the derivatives of `expected`
+    jacobian: Floats  # [direction, parameter]: the derivatives of `expected`
 
 
 class _Point(NamedTuple):
     parameters: Floats  # the logarithms of the levels, then the power, the saturation and the floor
     expected: Floats
     steepness: Floats  # the derivative of `expected` by log m
-    slopes: Floats
+    jacobian: Floats
 
 
 def deviance(residual: Floats, noise: Floats | float = 1) -> float:
@@ -53,19 +53,19 @@ def fit_curve(scores: Floats, pairs: Mask) -> Curve:
     used = effect_columns(pairs).any(axis=0)
     levels = 2 * np.concatenate([as_source + shift, as_target - shift])[used]
     columns = np.cumsum(used) - 1
-    places = columns[sources], columns[len(pairs) + targets]
+    indices = columns[sources], columns[len(pairs) + targets]
 
-    point = _evaluate(np.append(levels, [-0.01, 0, 0]), places)
+    point = _evaluate(np.append(levels, [-0.01, 0, 0]), indices)
     noise = np.sqrt(point.expected + 0.03)
     for round in range(_ROUNDS):
-        point = _descend(point, y, noise, places)
+        point = _descend(point, y, noise, indices)
         if round < _ROUNDS - 1:
             noise = _likeliest_noise(point, y, noise)
-    return Curve(zero + unit * point.expected, noise, point.slopes)
+    return Curve(zero + unit * point.expected, noise, point.jacobian)
 
 
-def _evaluate(parameters: Floats, places: tuple[np.ndarray, np.ndarray]) -> _Point:
-    source, target = (parameters[place] for place in places)
+def _evaluate(parameters: Floats, indices: tuple[np.ndarray, np.ndarray]) -> _Point:
+    source, target = (parameters[index] for index in indices)
     power, saturation, floor = parameters[-3:]
     # log m = the mean of the two logarithms + log cosh(gap) / power, which stays exact near a power of 0.
     gap = power * (source - target) / 2
@@ -73,27 +73,27 @@ def _evaluate(parameters: Floats, places: tuple[np.ndarray, np.ndarray]) -> _Poi
     mean = np.exp(np.clip((source + target) / 2 + log_cosh / power, -30, 30))
     above_floor = mean / (1 + saturation * mean)
     steepness = above_floor / (1 + saturation * mean)
-    slopes = np.zeros((len(mean), len(parameters)))
+    jacobian = np.zeros((len(mean), len(parameters)))
     rows = np.arange(len(mean))
-    slopes[rows, places[0]] = steepness * (1 + lean) / 2
-    slopes[rows, places[1]] = steepness * (1 - lean) / 2
-    slopes[:, -3] = steepness * (gap * lean - log_cosh) / power**2
-    slopes[:, -2] = -(above_floor**2)
-    slopes[:, -1] = 1
-    return _Point(parameters, floor + above_floor, steepness, slopes)
+    jacobian[rows, indices[0]] = steepness * (1 + lean) / 2
+    jacobian[rows, indices[1]] = steepness * (1 - lean) / 2
+    jacobian[:, -3] = steepness * (gap * lean - log_cosh) / power**2
+    jacobian[:, -2] = -(above_floor**2)
+    jacobian[:, -1] = 1
+    return _Point(parameters, floor + above_floor, steepness, jacobian)
 
 
-def _descend(point: _Point, y: Floats, noise: Floats, places: tuple[np.ndarray, np.ndarray]) -> _Point:
+def _descend(point: _Point, y: Floats, noise: Floats, indices: tuple[np.ndarray, np.ndarray]) -> _Point:
     """Levenberg–Marquardt. SciPy's solvers take many times as long, since the levels are not unique."""
     damping = 1e-3
     for _ in range(_STEPS):
-        residual, slopes = (y - point.expected) / noise, point.slopes / noise[:, None]
-        squares, products, gradient = residual @ residual, slopes.T @ slopes, residual @ slopes
-        scale = products.diagonal() + 1e-3 * products.diagonal().mean()
+        residual, jacobian = (y - point.expected) / noise, point.jacobian / noise[:, None]
+        squares, gram, gradient = residual @ residual, jacobian.T @ jacobian, residual @ jacobian
+        scale = gram.diagonal() + 1e-3 * gram.diagonal().mean()
         for _ in range(8):
-            parameters = point.parameters + np.linalg.solve(products + np.diag(damping * scale), gradient)
-            parameters[-3] = np.clip(parameters[-3], -_MOST_POWER, _MOST_POWER)
-            trial = _evaluate(parameters, places)
+            parameters = point.parameters + np.linalg.solve(gram + np.diag(damping * scale), gradient)
+            parameters[-3] = np.clip(parameters[-3], -_MAX_POWER, _MAX_POWER)
+            trial = _evaluate(parameters, indices)
             fall = squares - np.sum(((y - trial.expected) / noise) ** 2)
             # A negative saturation has a pole, beyond which scores would lie below the floor.
             if fall > 0 and (trial.expected >= parameters[-1]).all():
@@ -108,8 +108,8 @@ def _descend(point: _Point, y: Floats, noise: Floats, places: tuple[np.ndarray, 
 
 
 def _likeliest_noise(point: _Point, y: Floats, noise: Floats) -> Floats:
-    """By restricted likelihood: a direction counts as far as the fit has not used it up."""
-    free = 1 - np.sum(span(point.slopes / noise[:, None]) ** 2, axis=1)
+    """By restricted maximum likelihood: each direction has the weight 1 − leverage."""
+    free = 1 - np.sum(span(point.jacobian / noise[:, None]) ** 2, axis=1)
     bases = (point.steepness / point.steepness.mean()) ** 2 + _CONSTANTS[:, None] ** 2
     variances = np.concatenate([bases**exponent for exponent in _EXPONENTS])
     squares = np.sum((y - point.expected) ** 2 / variances, axis=1)

@@ -10,7 +10,7 @@ from mtdifficulty.analysis.similarity.partial import refit
 from mtdifficulty.analysis.similarity.surface import Surface
 
 _LEVEL = 0.05  # after Bonferroni's correction for the number of pairs
-_MOST_SHARE, _MOST_RANGE = 0.05, (3, 20)  # of a study's pairs; more would be its pattern and no exceptions
+_MOST_SHARE, _MOST_RANGE = 0.05, (3, 20)  # of a study's pairs; more would be a pattern, not exceptions
 
 
 def outlying_pairs(surface: Surface) -> list[Pair]:

@@ -20,7 +20,7 @@ class Line:
     xx: float
     xy: float
     yy: float
-    freedom: int  # of the error
+    freedom: int  # residual degrees of freedom
 
     @property
     def exists(self) -> bool:
@@ -58,7 +58,7 @@ class Partial:
 
     @property
     def deviance(self) -> float:
-        """Of the fit with the predictor in it."""
+        """The deviance of the fit that includes the predictor."""
         return deviance((self.y - np.nan_to_num(self.line.slope) * self.x) * self.noise, self.noise)
 
     def on(self, kept: Mask) -> Line:

@@ -110,9 +110,9 @@ def _swapped(matrix: np.ndarray, one: int, other: int) -> np.ndarray:
 
 
 def exchangeable_groups(pairs: Mask, predictor_known: Mask) -> Groups:
-    """Languages trade labels within their role: source, target or both.
+    """Languages are permuted within their role: source, target or both.
 
-    Where that would reach many pairs with no predictor, only languages with the same partners trade.
+    Where that would reach many pairs with no predictor, only languages with the same partners are exchanged.
     """
     is_source, is_target = pairs.sum(axis=1) > 0, pairs.sum(axis=0) > 0
     reached = np.outer(is_source, is_target) & ~np.eye(len(pairs), dtype=bool)

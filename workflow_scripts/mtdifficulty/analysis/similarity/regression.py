@@ -74,7 +74,7 @@ def regress(
 def _usable(
     wanted: list[str], available: dict[str, Floats], outcome: Outcome
 ) -> tuple[dict[str, Floats], dict[str, str]]:
-    """The predictors that can stand together, taken in order; and why each other cannot."""
+    """The predictors that can be fitted together, taken in order; and why the others cannot."""
     kept: dict[str, Floats] = {}
     left_out = {}
     for name in wanted:

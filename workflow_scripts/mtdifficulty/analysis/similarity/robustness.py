@@ -130,7 +130,7 @@ def variance_shares(values: pd.DataFrame) -> pd.DataFrame:
         total, in_target, in_pair = (np.sum(remove(basis, scores[pairs]) ** 2) for basis in bases)
         if total and pairs.sum() - bases[-1].shape[1] >= 2:
             surface = fit_outcome(scores).surfaces[0]
-            in_pair = min(in_pair, np.sum(remove(span(surface.slopes), surface.residual) ** 2))
+            in_pair = min(in_pair, np.sum(remove(span(surface.jacobian), surface.residual) ** 2))
             rows.append((metric, 1 - in_target / total, (in_target - in_pair) / total, in_pair / total, None))
         else:
             rows.append((metric, np.nan, np.nan, np.nan, "too few directions, or all score the same"))

@@ -36,14 +36,14 @@ class Surface:
     additive: bool
     residual: Floats  # score minus expected score, in metric points
     noise: Floats  # the residual's standard deviation, up to a common factor
-    slopes: Floats  # of the expected score, with a column for each level and each other parameter
+    jacobian: Floats  # of the expected score, with a column for each level and each other parameter
 
     def on(self, pairs: Mask) -> tuple[Floats, Floats, Floats]:
         """For some of the directions: their noise relative to its mean, the residuals divided by it, and an
         orthonormal basis of what other levels or another shape could still fit."""
         rows = pairs[self.pairs]
         noise = self.noise[rows] / self.noise[rows].mean()
-        return noise, self.residual[rows] / noise, span(self.slopes[rows] / noise[:, None])
+        return noise, self.residual[rows] / noise, span(self.jacobian[rows] / noise[:, None])
 
     def deviance_on(self, pairs: Mask) -> float:
         noise, y, basis = self.on(pairs)
@@ -58,16 +58,16 @@ def fit_surface(scores: Floats) -> Surface:
     if residual.any() and freedom >= _LEAST_FREEDOM_FOR_CURVE:
         curve = fit_curve(y, pairs)
         left = y - curve.expected
-        if curve_pays(deviance(residual) - deviance(left, curve.noise), freedom, len(y)):
+        if prefers_curve(deviance(residual) - deviance(left, curve.noise), freedom, len(y)):
             # With no noise at all, the fit's own small error would pass for a pattern.
-            if np.linalg.norm(remove(span(curve.slopes), left)) < _FIT_ERROR * np.linalg.norm(residual):
+            if np.linalg.norm(remove(span(curve.jacobian), left)) < _FIT_ERROR * np.linalg.norm(residual):
                 left *= 0
-            return Surface(pairs, False, left, curve.noise, curve.slopes)
+            return Surface(pairs, False, left, curve.noise, curve.jacobian)
     return fit_sum(scores)
 
 
-def curve_pays(gain: float, freedom: int, directions: int) -> bool:
-    """`gain` is the sum's deviance less the curve's, and `freedom` is what the sum leaves."""
+def prefers_curve(gain: float, freedom: int, directions: int) -> bool:
+    """`gain` is the sum's deviance minus the curve's, and `freedom` its residual degrees of freedom."""
     return gain * freedom / directions > _CURVE_PENALTY
 
 
@@ -76,7 +76,7 @@ def fit_sum(scores: Floats) -> Surface:
     y, effects = scores[pairs], effect_columns(pairs)
     basis = span(effects)
     if len(y) - basis.shape[1] >= _LEAST_FREEDOM_FOR_PRODUCT:
-        # Tukey's term for non-additivity takes up a bend that is too slight to choose the curve.
+        # Tukey's term for non-additivity absorbs curvature that is too slight to choose the curve.
         as_source, as_target = fit_effects(scores, pairs)
         sources, targets = np.nonzero(pairs)
         product = standardise(as_source[sources]) * standardise(as_target[targets])

@@ -28,7 +28,7 @@ def among_languages(relations: Sequence[Relation], alpha: float) -> list[dict[st
     for relation, p_holm, level in zip(relations, corrected, holm_levels(relations, alpha), strict=True):
         p_holm, test = np.fmax(p_holm, relation.p_without), relation.whole.test
         verdict = RELATED if p_holm <= alpha else NOT_SHOWN
-        # Lack of evidence is told only where a perfect relation could have passed the correction.
+        # Lack of evidence is reported only where a perfect relation could have passed the correction.
         if verdict == NOT_SHOWN and test.smallest_p > level:
             verdict = TOO_FEW if test.exact else TOO_COARSE
         low, high = relation.interval(level, alpha)
@@ -52,7 +52,7 @@ def across_families(
     counts = [len({families[i] for i in involved(relation.whole.partial.pairs)}) for relation in relations]
     p = np.array(
         [
-            np.max([family_p(fit.partial, families) for fit, _ in relation.demands(alpha, alpha)])
+            np.max([family_p(fit.partial, families) for fit, _ in relation.required_tests(alpha, alpha)])
             for relation in relations
         ]
     )
@@ -71,7 +71,7 @@ def across_families(
 def family_p(fitted: Partial, families: Sequence[str]) -> float:
     """The jackknife of the slope over the G families, with t(G − 1).
 
-    NaN with too few families, or where the slope cannot be had without one of them.
+    NaN with too few families, or where the slope cannot be estimated without one of them.
     """
     members: dict[str, list[int]] = {}
     for language in involved(fitted.pairs):

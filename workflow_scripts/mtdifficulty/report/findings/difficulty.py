@@ -74,7 +74,8 @@ def _easiest(results: Results) -> list[str]:
         f"{language_name(str(s))} into {listed(map(language_name, t), 6) if len(clear) <= 20 else len(t)}"
         for s, t in winners[:8]
     )
-    pairs += "; and others" * (len(winners) > 8)
+    if len(winners) > 8:
+        pairs += "; and others"
     said = [f"For no target is one source the {easiest} beyond {noise}."]
     if len(clear):
         said = [

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mtdifficulty import measures
-from mtdifficulty.analysis.similarity.dependence import PAIR_JOINT
+from mtdifficulty.analysis.similarity.dependence import PAIR_SEPARATOR
 from mtdifficulty.analysis.similarity.robustness import COPY_HELD_FIXED
 from mtdifficulty.analysis.similarity.verdicts import (
     LEAST_FAMILIES,
@@ -194,19 +194,19 @@ def _dependence(family: pd.DataFrame) -> list[str]:
     if not related.all():
         said.append(
             f"Leaving out one language or pair would make the test pass for {named(family[~related])}. "
-            "That shows how unsteady these verdicts are, and is no evidence of a relation."
+            "That shows how unstable these verdicts are, and is no evidence of a relation."
         )
     return said
 
 
 def _left_out(depends_on: str) -> str:
     names = depends_on.split()
-    parts = [language_name(name) for name in names if PAIR_JOINT not in name]
+    parts = [language_name(name) for name in names if PAIR_SEPARATOR not in name]
     if len(parts) > _MOST_NAMED + 1:
         parts[_MOST_NAMED:] = [f"one of {len(parts) - _MOST_NAMED} other languages"]
-    *others, last = [*parts, *(_pair(name) for name in names if PAIR_JOINT in name)]
+    *others, last = [*parts, *(_pair(name) for name in names if PAIR_SEPARATOR in name)]
     return f"{', '.join(others)} or {last}" if others else last
 
 
 def _pair(name: str) -> str:
-    return pair_title(name.split(PAIR_JOINT))
+    return pair_title(name.split(PAIR_SEPARATOR))

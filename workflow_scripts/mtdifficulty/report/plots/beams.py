@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mtdifficulty.report.plots.style import MUTED, language_legend, look, panels
+from mtdifficulty.report.plots.style import MUTED, language_legend, line_style, panels
 from mtdifficulty.report.wording import count, label, title
 
 _MOST_NAMED = 16
 
 
 def relative_increase(values: pd.DataFrame, metric: str, languages: Sequence[str]) -> Figure:
-    """`values` has a row a target and a column a beam. A panel holds the targets whose best beam it is."""
+    """`values` is targets by beams. Each beam's panel shows the targets that score best at it."""
     beams = list(map(int, values.columns))
     increase, best = 100 * (values.div(values[beams[0]], axis=0) - 1), values.idxmax(axis=1)
     figure, axes = panels(len(beams), aspect=1.15 if len(beams) > 2 else 0.7, sharey=True)
@@ -22,7 +22,7 @@ def relative_increase(values: pd.DataFrame, metric: str, languages: Sequence[str
         panel.axhline(0, color=MUTED, linewidth=0.6, zorder=0)
         for target, row in increase[best == beam].iterrows():
             thin = {} if few else {"marker": "", "linestyle": "-", "linewidth": 0.6, "alpha": 0.7}
-            panel.plot(beams, row, **look(languages, str(target), markersize=3, **thin))
+            panel.plot(beams, row, **line_style(languages, str(target), markersize=3, **thin))
         panel.set_title(f"Best at beam {beam}\n{count((best == beam).sum(), 'target')}")
         panel.set(xticks=beams, xlim=(beams[0] - 0.3, beams[-1] + 0.3))
     figure.supxlabel("Beam size")
@@ -33,11 +33,11 @@ def relative_increase(values: pd.DataFrame, metric: str, languages: Sequence[str
 
 
 def beam_curves(means: Mapping[str, pd.DataFrame], languages: Sequence[str]) -> Figure:
-    """A panel a metric and a line a source. Each table has a row a source and a column a beam."""
+    """One panel per metric and one line per source. Each table is sources by beams."""
     figure, axes = panels(len(means), most_across=3 if len(means) > 4 else 4, aspect=0.85)
     for panel, (metric, values) in zip(axes, means.items(), strict=True):
         for source, row in values.iterrows():
-            panel.plot(list(row.index), row, **look(languages, str(source), markersize=3))
+            panel.plot(list(row.index), row, **line_style(languages, str(source), markersize=3))
         panel.set(title=title(metric), xticks=list(values.columns))
     figure.supxlabel("Beam size")
     drawn = {source for values in means.values() for source in values.index}
@@ -48,12 +48,12 @@ def beam_curves(means: Mapping[str, pd.DataFrame], languages: Sequence[str]) -> 
 def system_against_system(
     both: pd.DataFrame, names: tuple[str, str], metric: str, languages: Sequence[str]
 ) -> Figure:
-    """A point a direction, from `value_x`, `value_y` and `covered`, in its source's colour."""
+    """One point per direction, from `value_x`, `value_y` and `covered`, in its source's colour."""
     figure = Figure((4.6, 4.6), layout="constrained")
     panel = figure.subplots()
     size = float(np.clip(60 / len(both) ** 0.5, 2.5, 5))
     for (source, covered), rows in both.groupby(["source", "covered"]):
-        style = look(languages, str(source), linestyle="", markersize=size, markeredgewidth=0.7)
+        style = line_style(languages, str(source), linestyle="", markersize=size, markeredgewidth=0.7)
         style |= {"marker": "v" if covered else "o"}
         panel.plot(rows["value_x"], rows["value_y"], mfc=style["color"] if covered else "none", **style)
     low, high = np.min([panel.get_xlim(), panel.get_ylim()]), np.max([panel.get_xlim(), panel.get_ylim()])

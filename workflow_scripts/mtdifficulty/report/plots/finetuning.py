@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mtdifficulty.report.plots.style import ACCENT, MUTED, PAGE_WIDTH, look, panels, shaded_cells
+from mtdifficulty.report.plots.style import ACCENT, MUTED, PAGE_WIDTH, line_style, panels, shaded_cells
 
 PARTS = {
     "encoder": "Encoder",
@@ -23,13 +23,13 @@ def _legend(figure: Figure) -> None:
 
 
 def bleu_by_epoch(epochs: pd.DataFrame) -> Figure:
-    """A panel a comparison. Seeds stop at different epochs, so each has its own line."""
+    """One panel per comparison. Seeds stop at different epochs, so each has its own line."""
     figure, axes = panels(epochs["comparison"].nunique(), aspect=0.7)
     for panel, (name, own) in zip(axes, epochs.groupby("comparison", sort=False), strict=True):
         for model, (label, colour, dashes) in _MODELS.items():
             for index, (_, rows) in enumerate(own[own["model"] == model].groupby("seed")):
                 (line,) = panel.plot(rows["epoch"], rows["valid_bleu"], label=None if index else label)
-                line.set(color=colour, linestyle=dashes, marker="o", markersize=3 * (len(rows) < 10))
+                line.set(color=colour, linestyle=dashes, marker="o", markersize=3 if len(rows) < 10 else 0)
         panel.set_title(str(name))
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     figure.supxlabel("Epoch")
@@ -58,14 +58,14 @@ def lengths(groups: pd.DataFrame) -> Figure:
 
 
 def gains_by_similarity(scores: pd.DataFrame, splits: Mapping[str, str]) -> Figure:
-    """A panel a split, and a look a comparison."""
+    """One panel per split, and one style per comparison."""
     figure, axes = panels(len(splits), aspect=0.75, sharex=True)
     names = list(scores["comparison"].unique())
     for panel, (split, title) in zip(axes, splits.items(), strict=True):
         for row in scores[scores["split"] == split].to_dict("records"):
-            style = look(names, row["comparison"], linestyle="", markersize=4, elinewidth=0.7)
-            arms = [[row["gain"] - row["low"]], [row["high"] - row["gain"]]]
-            panel.errorbar(row["syntactic"], row["gain"], arms, label=row["comparison"], **style)
+            style = line_style(names, row["comparison"], linestyle="", markersize=4, elinewidth=0.7)
+            errors = [[row["gain"] - row["low"]], [row["high"] - row["gain"]]]
+            panel.errorbar(row["syntactic"], row["gain"], errors, label=row["comparison"], **style)
         panel.axhline(0, color=MUTED, linewidth=0.6, zorder=0)
         panel.margins(x=0.15)
         panel.set_title(title)
@@ -80,7 +80,7 @@ def layer_name(layer: int) -> str:
 
 
 def cka_maps(rows: Mapping[str, pd.DataFrame], directions: Sequence[str]) -> Figure:
-    """A row of maps for each table of `rows`, which has a `value` a part, layer and `direction`."""
+    """A row of maps for each table of `rows`, which has one `value` per part, layer and `direction`."""
     layers = max(table["layer"].max() for table in rows.values()) + 1
     size = PAGE_WIDTH, 0.5 + len(rows) * (0.25 + 0.17 * layers)
     figure = Figure(size, layout="constrained")
@@ -91,7 +91,7 @@ def cka_maps(rows: Mapping[str, pd.DataFrame], directions: Sequence[str]) -> Fig
             matrix = values[list(directions)].to_numpy(float)
             image = shaded_cells(panel, matrix, 2, min(6.5, 36 / len(directions)), vmin=0, vmax=1)
             panel.set_xticks(
-                np.arange(len(directions)) + 0.5, directions, rotation=90 * (len(directions) > 4)
+                np.arange(len(directions)) + 0.5, directions, rotation=90 if len(directions) > 4 else 0
             )
             panel.set_yticks(np.arange(len(matrix)) + 0.5, list(map(layer_name, values.index)))
         line[0].set_ylabel(name)

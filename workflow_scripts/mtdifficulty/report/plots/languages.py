@@ -8,10 +8,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from mtdifficulty.analysis.effects import Floats
-from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, language_legend, look, panels
+from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, language_legend, line_style, panels
 from mtdifficulty.report.wording import percent, title
 
-MOST_FULLY_JOINED, LINES_A_LANGUAGE = 10, 2  # with more languages, all lines would fill the circle
+MOST_FULLY_JOINED, LINES_PER_LANGUAGE = 10, 2  # with more languages, all lines would fill the circle
 
 
 def grambank_pca(points: pd.DataFrame, languages: Sequence[str]) -> Figure:
@@ -21,7 +21,7 @@ def grambank_pca(points: pd.DataFrame, languages: Sequence[str]) -> Figure:
     shown = [code for code in languages if (points["language"] == code).any()]
     for code in shown:
         own = points[points["language"] == code]
-        style = look(languages, code, linestyle="")
+        style = line_style(languages, code, linestyle="")
         panel.plot(
             own["pc1"], own["pc2"], markersize=5.5, markeredgecolor="white", markeredgewidth=0.4, **style
         )
@@ -38,27 +38,27 @@ def networks(similarities: Mapping[str, Floats], languages: Sequence[str]) -> Fi
         len(similarities), most_across=4 if n <= 10 else 2, aspect=0.75 if n <= 10 else 0.92
     )
     angles = np.pi / 2 - 2 * np.pi * np.arange(n) / n
-    places = np.column_stack([np.cos(angles), np.sin(angles)])
+    positions = np.column_stack([np.cos(angles), np.sin(angles)])
     ends = np.column_stack(np.triu_indices(n, 1))
     for panel, (measure, matrix) in zip(axes, similarities.items(), strict=True):
         both_ways = pd.DataFrame({"there": matrix[*ends.T], "back": matrix.T[*ends.T]}).mean(axis=1)
         strength = both_ways.dropna().sort_values()
         if n > MOST_FULLY_JOINED:
-            strength = strength.nlargest(LINES_A_LANGUAGE * n, keep="all").sort_values()
+            strength = strength.nlargest(LINES_PER_LANGUAGE * n, keep="all").sort_values()
         weight = strength.to_numpy() ** (1 if n <= MOST_FULLY_JOINED else 3)
         colours = [(ACCENT, 0.1 + 0.8 * w) for w in weight]
-        lines = list(places[ends[strength.index]])
+        lines = list(positions[ends[strength.index]])
         panel.add_collection(
             LineCollection(lines, linewidths=0.15 + min(2.8, 50 / n) * weight, colors=colours)
         )
         panel.scatter(
-            places[:, 0],
-            places[:, 1],
-            c=[look(languages, code)["color"] for code in languages],
+            positions[:, 0],
+            positions[:, 1],
+            c=[line_style(languages, code)["color"] for code in languages],
             s=min(24, 900 / n),
             zorder=3,
         )
-        for code, (x, y), angle in zip(languages, places, np.degrees(angles), strict=True):
+        for code, (x, y), angle in zip(languages, positions, np.degrees(angles), strict=True):
             radial = n > 24 or max(map(len, languages)) > 3
             turn = (angle + 90) % 180 - 90 if radial else 0
             reach = 1.2 + 0.015 * max(map(len, languages)) if radial else 1.22 if n <= 10 else 1.13
@@ -71,7 +71,7 @@ def networks(similarities: Mapping[str, Floats], languages: Sequence[str]) -> Fi
 
 
 def original_language(directions: pd.DataFrame) -> Figure:
-    """A panel a metric: each direction's two means, joined, over their boxes."""
+    """One panel per metric: each direction's two means, joined, over their boxes."""
     groups = list(directions.groupby("metric", sort=False))
     figure, axes = panels(len(groups), aspect=0.8)
     for panel, (metric, rows) in zip(axes, groups, strict=True):

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mtdifficulty.languages import lookup
-from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, PAGE_WIDTH, look
+from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, PAGE_WIDTH, line_style
 from mtdifficulty.report.property_wording import enough, property_name, stars
 from mtdifficulty.report.results import records
 from mtdifficulty.report.wording import title
@@ -16,7 +16,7 @@ _MOST_NAMED = 60
 
 
 def correlation_bars(by_outcome: Mapping[str, pd.DataFrame], alpha: float) -> Figure:
-    """A panel an outcome and a bar a property, with its sample size and its stars by target."""
+    """One panel per outcome and one bar per property, with its sample size and its stars by target."""
     names = list(dict.fromkeys(name for rows in by_outcome.values() for name in rows["property"]))
     size = min(PAGE_WIDTH, 2.2 + 1.9 * len(by_outcome)), 0.8 + 0.16 * max(len(names), 3)
     figure = Figure(size, layout="constrained")
@@ -41,7 +41,7 @@ def correlation_bars(by_outcome: Mapping[str, pd.DataFrame], alpha: float) -> Fi
 
 
 def target_scatter(points: pd.DataFrame, outcome: str, languages: Sequence[str]) -> Figure:
-    """A panel a property and a point a target. `points` has `value`, then the properties, by target."""
+    """One panel per property and one point per target. `points` has `value` and the properties."""
     names, many = list(points.columns.drop("value")), len(points) > 16
     figure = Figure((PAGE_WIDTH if many else 4.2, len(names) * (2.6 if many else 1.9)), layout="constrained")
     for panel, name in zip(figure.subplots(len(names), squeeze=False)[:, 0], names, strict=True):
@@ -49,11 +49,13 @@ def target_scatter(points: pd.DataFrame, outcome: str, languages: Sequence[str])
         x, y = known[name], known["value"]
         ends = np.array([x.min(), x.max()])
         panel.plot(ends, np.polynomial.Polynomial.fit(x, y, 1)(ends), color=INK, linewidth=0.8, zorder=0)
-        panel.scatter(x, y, s=12, c=[look(languages, code)["color"] for code in known.index], linewidths=0)
+        panel.scatter(
+            x, y, s=12, c=[line_style(languages, code)["color"] for code in known.index], linewidths=0
+        )
         for code, text in _labels(x, y).items():
-            place = x[code], y[code]
+            position = x[code], y[code]
             panel.annotate(
-                text, place, (0, 3), textcoords="offset points", ha="center", size=6, in_layout=False
+                text, position, (0, 3), textcoords="offset points", ha="center", size=6, in_layout=False
             )
         panel.set(xlabel=title(property_name(name)), ylabel=outcome, ymargin=0.1)
     return figure
@@ -61,10 +63,10 @@ def target_scatter(points: pd.DataFrame, outcome: str, languages: Sequence[str])
 
 def _labels(x: pd.Series, y: pd.Series) -> dict[str, str]:
     """The codes of the points that have room for one, the outermost first."""
-    places = np.column_stack([(x - x.mean()) / np.ptp(x), (y - y.mean()) / (np.ptp(y) or 1)])
+    positions = np.column_stack([(x - x.mean()) / np.ptp(x), (y - y.mean()) / (np.ptp(y) or 1)])
     short = [lookup(code).iso3 if "_" in code else code for code in x.index]
     taken: list[int] = []
-    for point in np.argsort(-np.linalg.norm(places, axis=1))[:_MOST_NAMED]:
-        if not (np.abs(places[taken] - places[point]) < (0.035, 0.055)).all(axis=1).any():
+    for point in np.argsort(-np.linalg.norm(positions, axis=1))[:_MOST_NAMED]:
+        if not (np.abs(positions[taken] - positions[point]) < (0.035, 0.055)).all(axis=1).any():
             taken.append(point)
     return {x.index[i]: short[i] if short.count(short[i]) == 1 else x.index[i] for i in taken}

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from mtdifficulty.analysis.effects import Floats, Mask
 from mtdifficulty.analysis.similarity.verdicts import RELATED
-from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, language_legend, look, panels
+from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, language_legend, line_style, panels
 from mtdifficulty.report.wording import number, title
 
 
@@ -37,7 +37,7 @@ def scatter(clouds: Mapping[str, Cloud], x_label: str, y_label: str, languages: 
         x, y, targets = cloud.x, cloud.y, np.nonzero(cloud.pairs)[1]
         size = float(np.clip(24 / len(targets) ** 0.5, 1.6, 4))
         for target in np.unique(targets):
-            style = look(languages, languages[target], linestyle="", markersize=size, markeredgewidth=0)
+            style = line_style(languages, languages[target], linestyle="", markersize=size, markeredgewidth=0)
             panel.plot(x[targets == target], y[targets == target], alpha=0.85, **style)
             drawn.add(languages[target])
         if cloud.ringed is not None:

@@ -1,4 +1,4 @@
-"""One look for all figures: a page's width at most, and one colour a language."""
+"""One style for all figures: a page's width at most, and one colour per language."""
 
 import io
 import math
@@ -72,7 +72,7 @@ def panels(count: int, most_across: int = 4, aspect: float = 0.9, **shared: Any)
     return figure, axes[:count]
 
 
-def look(languages: Sequence[str], code: str, **changes: Any) -> dict[str, Any]:
+def line_style(languages: Sequence[str], code: str, **changes: Any) -> dict[str, Any]:
     round_, colour = divmod(languages.index(code), len(_COLOURS))
     round_ %= len(_MARKERS)
     return {"color": _COLOURS[colour], "marker": _MARKERS[round_], "linestyle": _DASHES[round_]} | changes
@@ -97,12 +97,12 @@ def shaded_cells(
 def language_legend(
     figure: Figure, languages: Sequence[str], drawn: Collection[str], role: str, lines: bool
 ) -> None:
-    """Above the panels; left out where there are more languages than looks."""
+    """Above the panels; left out where there are more languages than styles."""
     shown = [code for code in languages if code in drawn]
     if not shown or len(languages) > len(_COLOURS) * len(_MARKERS):
         return
     without: dict[str, Any] = {"marker": ""} if lines else {"linestyle": ""}
-    handles = [Line2D([], [], markersize=4, **look(languages, code, **without)) for code in shown]
+    handles = [Line2D([], [], markersize=4, **line_style(languages, code, **without)) for code in shown]
     per_row = max(int(figure.get_figwidth() / (0.42 + 0.06 * max(map(len, shown)))), 1)
     rows = math.ceil(len(shown) / per_row)
     columns = math.ceil(len(shown) / rows)

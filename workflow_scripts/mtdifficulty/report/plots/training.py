@@ -1,4 +1,4 @@
-"""Training curves, and a value a direction as a heat map."""
+"""Training curves, and one value per direction as a heat map."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from mtdifficulty.report.plots.style import (
     MUTED,
     PAGE_WIDTH,
     language_legend,
-    look,
+    line_style,
     panels,
     shaded_cells,
 )
@@ -29,11 +29,11 @@ def curves(
     level: float | None = None,
     span: tuple[int, int] | None = None,
 ) -> Figure:
-    """A panel a target and a line a source, with a level or a span of epochs marked."""
+    """One panel per target and one line per source, with a level or a span of epochs marked."""
     figure, axes = panels(len(targets), aspect=0.85, sharex=True, sharey=True)
     for panel, target in zip(axes, targets, strict=True):
         for source, rows in epochs[epochs["target"] == target].groupby("source"):
-            style = look(languages, str(source), markersize=0 if len(rows) > 1 else 3)
+            style = line_style(languages, str(source), markersize=0 if len(rows) > 1 else 3)
             panel.plot(rows["epoch"], rows[column], **style)
         if level is not None:
             panel.axhline(level, color=MUTED, linewidth=0.6, linestyle="--", zorder=0)
@@ -49,7 +49,7 @@ def curves(
 
 
 def heat_map(values: pd.DataFrame, name: str) -> Figure:
-    """`values` has a row a source and a column a target. Darker is higher."""
+    """`values` has one row per source and one column per target. Darker is higher."""
     down, across = values.shape
     width = min(PAGE_WIDTH, 1.6 + 0.36 * across)
     step = (width - 1.6) / across

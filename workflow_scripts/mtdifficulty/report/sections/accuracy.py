@@ -61,7 +61,7 @@ def score_matrix(results: Results, metric: str, counterpart: str = "", about: st
         plain = with_interval(row.value, row.low, row.high, digits)
         if end:
             plain = replace(plain, values_below={**plain.values_below, end: 1})
-        return replace(plain, bold=end == best, underlined=end == worst, shade=row.ease * shaded)
+        return replace(plain, bold=end == best, underlined=end == worst, shade=row.ease if shaded else 0)
 
     caption = [about or f"{title(metric)} by source and target."]
     if shaded and not about and metric not in METRICS:
@@ -99,7 +99,7 @@ def _systems(results: Results) -> Table:
         name = "copying the source" if system == COPY else str(system)
         counts = [figure(beam, 0), figure(len(run[DIRECTION].drop_duplicates()), 0)]
         rows.append(
-            [name, *counts, *(figure(means.get(metric), places) for metric, places in digits.items())]
+            [name, *counts, *(figure(means.get(metric), decimals) for metric, decimals in digits.items())]
         )
     header = ["System", "Beam", "Directions", *map(title, digits.index)]
     caption = "Mean scores over directions and seeds."
@@ -168,8 +168,7 @@ def _faults(results: Results) -> list[Block]:
     summary = Table(
         "output_rates", caption, ["System", "Beam", "Kind", "Mean %", "Highest %", "Highest in"], rows
     )
-    return [
-        Heading("Faulty outputs"),
-        summary,
-        *[Folded("Faulty outputs by direction", matrices)] * bool(matrices),
-    ]
+    blocks: list[Block] = [Heading("Faulty outputs"), summary]
+    if matrices:
+        blocks.append(Folded("Faulty outputs by direction", matrices))
+    return blocks

@@ -1,4 +1,4 @@
-"""What a wider beam brings, and how two systems compare (Hirak et al.)."""
+"""The gains from a wider beam, and how two systems compare (Hirak et al.)."""
 
 from functools import partial
 from typing import Any
@@ -45,7 +45,8 @@ def section(results: Results) -> Section | None:
     metric = outcome_rows(results, first, SCORE)["metric"].iloc[0]
     blocks: list[Block] = []
     for system in systems:
-        blocks += [Heading(f"System “{system}”")] * bool(others)
+        if others:
+            blocks.append(Heading(f"System “{system}”"))
         if outcomes_of(results, system) == [SCORE]:
             blocks.append(Gap("This system has one beam size, so it has no gains."))
         else:
@@ -85,8 +86,8 @@ def _gains(results: Results, system: str) -> list[Block]:
         rows.append([title(outcome_name(results, system, outcome)), *spread, *counts, *clear])
     caption = (
         f"Gains of “{system}” from the wider beam. A clear gain or loss has a paired {results.confidence} "
-        "interval that excludes zero. The log-probability gain, in nats a sentence, leads: the mean "
-        "probability is ruled by a few short sentences."
+        "interval that excludes zero. The log-probability gain, in nats per sentence, is the main one: the "
+        "mean probability is dominated by a few short sentences."
     )
     header = ["Gain", "Mean", "Lowest", "Highest", "Directions", "Positive", "Clear gain", "Clear loss"]
     blocks: list[Block] = [Table(f"beam_gains_{file_name(system)}", caption, header, rows)]
@@ -117,7 +118,7 @@ def _curves(results: Results, system: str, metric: str) -> list[Block]:
     blocks: list[Block] = [Plot(f"beam_curves_{file_name(system)}", caption, draw, hirak("Figure 4"))]
     own = tables[metric].loc[lambda t: t.index.get_level_values("source") == source].droplevel("source")
     if len(positive := own[own.iloc[:, 0] > 0]):
-        caption = f"Relative increase in {label(metric)} from {language_name(source)}, a line a target."
+        caption = f"Relative increase in {label(metric)} from {language_name(source)}, one line per target."
         if len(positive) < len(own):
             caption += f" It leaves out {count(len(own) - len(positive), 'target')} with a score of zero."
         increase = partial(plots.relative_increase, positive, metric, languages)
@@ -168,7 +169,8 @@ def _against(results: Results, first: str, other: str, metric: str) -> list[Bloc
     both["covered"] = both["target"].isin(covers.loc[covers["value"] == 1, "target"])
     higher = both["value_y"] > both["value_x"]
     said = f"“{other}” is higher in {higher.sum()} of {count(len(both), 'shared direction')}"
-    caption = f"{title(metric)} of the two systems{f' at beam {beam}' * bool(beam)}, a point a direction."
+    at_beam = f" at beam {beam}" if beam else ""
+    caption = f"{title(metric)} of the two systems{at_beam}, one point per direction."
     if both["covered"].any():
         caption += f" Triangles are targets that “{other}” officially covers."
         said += (

@@ -65,7 +65,7 @@ def _curves(results: Results) -> list[Block]:
             "training_loss",
             "Label-smoothed training loss by epoch. The shaded span is the slope that is "
             f"measured.{seeds}{which}",
-            partial(draw, "train_loss", "Training loss (bits a subword)", span=span),
+            partial(draw, "train_loss", "Training loss (bits per subword)", span=span),
             "Figure 10",
         ),
         Folded(
@@ -74,7 +74,7 @@ def _curves(results: Results) -> list[Block]:
                 Plot(
                     "validation_loss",
                     f"Validation cross-entropy by epoch.{seeds}{which}",
-                    partial(draw, "valid_loss", "Validation loss (bits a subword)", span=span),
+                    partial(draw, "valid_loss", "Validation loss (bits per subword)", span=span),
                 ),
                 Plot(
                     "validation_bleu_one_target",
@@ -141,9 +141,9 @@ def _xmi(results: Results) -> list[Block]:
         *_matrix(
             results,
             "h_lm",
-            "Cross-entropy of the references under the target's language model, in bits a sentence.",
+            "Cross-entropy of the references under the target's language model, in bits per sentence.",
         ),
-        *_matrix(results, "h_mt", "Cross-entropy of the references given the source, in bits a sentence."),
+        *_matrix(results, "h_mt", "Cross-entropy of the references given the source, in bits per sentence."),
     ]
     return [
         Heading("Cross-mutual information"),
@@ -153,7 +153,7 @@ def _xmi(results: Results) -> list[Block]:
         *_matrix(
             results,
             "xmi",
-            "XMI in bits a sentence: the language model's entropy minus the translation model's.",
+            "XMI in bits per sentence: the language model's entropy minus the translation model's.",
         ),
         *([Folded("The two entropies", entropies)] if entropies else []),
     ]

@@ -5,7 +5,7 @@ from functools import partial
 from mtdifficulty.analysis.effects import matrices
 from mtdifficulty.report.blocks import Block, Folded, Plot, Section, Table
 from mtdifficulty.report.cells import by_direction, figure, grid
-from mtdifficulty.report.plots.languages import LINES_A_LANGUAGE, MOST_FULLY_JOINED, networks
+from mtdifficulty.report.plots.languages import LINES_PER_LANGUAGE, MOST_FULLY_JOINED, networks
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import digits_for, file_name, label, number, title, with_code
 
@@ -26,7 +26,7 @@ def section(results: Results) -> Section | None:
         )
         if len(languages) > MOST_FULLY_JOINED:
             caption += (
-                f" Only the {LINES_A_LANGUAGE * len(languages)} most similar pairs, and ties, are joined."
+                f" Only the {LINES_PER_LANGUAGE * len(languages)} most similar pairs, and ties, are joined."
             )
         blocks.append(
             Plot(

@@ -95,12 +95,12 @@ def _trained_from_scratch(results: Results, system: ScratchSystem) -> str:
     if training.embedding_rate:
         rates += f" ({training.embedding_rate:g} for embeddings)"
     said = (
-        f"The primary system, {name}, is one Transformer a direction and seed "
+        f"The primary system, {name}, is one Transformer per direction and seed "
         f"({count(len(study.seeds), 'seed')}), trained from scratch by the {system.engine} engine with "
         f"{model.encoder_layers}+{model.decoder_layers} layers of width {model.width} and {vocabulary} "
-        f"Unigram subwords a language. Training used {rates}; the schedule “{training.schedule}” with "
+        f"Unigram subwords per language. Training used {rates}; the schedule “{training.schedule}” with "
         f"{count(training.warmup_updates, 'warm-up update')}; dropout {model.dropout:g}, label smoothing "
-        f"{training.label_smoothing:g} and {training.batch_tokens:,} tokens a batch. The checkpoint with "
+        f"{training.label_smoothing:g} and {training.batch_tokens:,} tokens per batch. The checkpoint with "
         f"the best validation cross-entropy was decoded with beam {results.primary.beam}."
     )
     if len(models) and len(epochs):
@@ -185,8 +185,10 @@ def _credits(results: Results) -> list[Block]:
         parts.append(source.get("sha256") and f"SHA-256: {source['sha256']}")
         credits.append("Corpus. " + " ".join(f"{part.rstrip('.')}." for part in parts if part))
     if properties or set(based_on("uriel")) & set(results.measures):
-        fill = " Languages with no data get lang2vec's all-ones vector." * results.study.predictors.uriel_fill
-        credits.append(f"URIEL and lang2vec: Littell et al. (2017), CC BY-SA 4.0.{fill}")
+        credit = "URIEL and lang2vec: Littell et al. (2017), CC BY-SA 4.0."
+        if results.study.predictors.uriel_fill:
+            credit += " Languages with no data get lang2vec's all-ones vector."
+        credits.append(credit)
     if "grambank" in results.measures:
         credits.append("Grambank: Skirgård et al. (2023), CC BY 4.0.")
     for tagger, rows in results["taggers"].groupby("tagger"):

@@ -38,16 +38,17 @@ def section(results: Results) -> Section | None:
     if results.study.properties is None:
         return None
     blocks: list[Block] = [
-        "All directions into a target share its properties, and related targets are alike. So the p-values "
-        "that lead come from a jackknife that leaves out one target, or one genus, at a time; the ordinary "
-        "p takes the directions for independent and can be far too small. Stars mark 0.05, 0.01 and 0.001, "
+        "All directions into a target share its properties, and related targets are alike. So the main "
+        "p-values come from a jackknife that leaves out one target, or one genus, at a time; the ordinary "
+        "p treats the directions as independent and can be far too small. Stars mark 0.05, 0.01 and 0.001, "
         f"and need {LEAST_CLUSTERS} targets or genera. No p is corrected for the number of tests.",
         "This compares scores across targets. The same score does not mean the same quality in two "
         "languages, so a property may go with how the metric behaves as well as with difficulty.",
     ]
     systems = analysed_systems(results)
     for system in systems:
-        blocks += [Heading(f"System “{system}”")] * (len(systems) > 1)
+        if len(systems) > 1:
+            blocks.append(Heading(f"System “{system}”"))
         for outcome in outcomes_of(results, system):
             regression = _regression(results, system, outcome)
             leads = outcome in (SCORE, LOG_PROBABILITY_GAIN)
@@ -64,7 +65,9 @@ def _starred(p: float, clusters: Any) -> Cell:
 
 def _regression(results: Results, system: str, outcome: str) -> list[Block]:
     rows = outcome_rows(results, system, outcome, "regressions")
-    name = "the log of the " * (outcome == PROBABILITY_GAIN) + outcome_name(results, system, outcome)
+    name = outcome_name(results, system, outcome)
+    if outcome == PROBABILITY_GAIN:
+        name = f"the log of the {name}"
     gaps = noted(rows, _term)
     fitted = rows.dropna(subset="f")
     if fitted.empty:
@@ -161,8 +164,8 @@ def _scatter(results: Results, system: str) -> list[Block]:
     if not varying:
         return []
     caption = (
-        f"{title(outcome_name(results, system, SCORE))} of “{system}” from {language_name(source)}, a point "
-        "a target, with the least-squares line of each property alone. Crowded points go unnamed."
+        f"{title(outcome_name(results, system, SCORE))} of “{system}” from {language_name(source)}, one "
+        "point per target, with the least-squares line of each property alone. Crowded points have no label."
     )
     draw = partial(
         plots.target_scatter,

@@ -56,7 +56,7 @@ def _mixed(results: Results) -> list[Block]:
 
 
 def _coverage(results: Results, system: str) -> list[Block]:
-    """A row an analysis and reason. The correlations of the gains have the targets of the score's."""
+    """One row per analysis and reason. The correlations of the gains have the targets of the score's."""
     coverage = results.where("property_coverage", system=system)
     rows: list[Row] = []
     for (outcome, analysis), part in [

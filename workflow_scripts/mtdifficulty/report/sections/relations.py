@@ -123,8 +123,8 @@ def _about_surfaces(rows: pd.DataFrame) -> list[Block]:
 def _pooled_table(results: Results, rows: pd.DataFrame) -> Table:
     metric = results.primary.metric
     caption = (
-        f"Pooled correlations with {label(metric)}, as in Ploeger et al. The naive p takes the directions "
-        "for independent, and neither p separates similarity from a language's own difficulty."
+        f"Pooled correlations with {label(metric)}, as in Ploeger et al. The naive p treats the directions "
+        "as independent, and neither p separates similarity from a language's own difficulty."
         + about_sign(results, [metric])
     )
     body: list[Row] = [

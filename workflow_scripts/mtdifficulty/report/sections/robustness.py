@@ -90,7 +90,7 @@ def _beside_copying(results: Results) -> list[Block]:
     caption = (
         f"Adjusted correlations with the system's {label(results.primary.metric)}, with that of copying the "
         "source, and with the system's once the copy score is held fixed; uncorrected p. A relation that "
-        "goes in the last column may come from shared spelling alone."
+        "disappears in the last column may come from shared spelling alone."
     )
     joined = [[*first, *second[1:]] for first, second in zip(own, body, strict=True)]
     return [
