@@ -87,10 +87,10 @@ def matching(code: str, listed: Iterable[str]) -> list[str]:
     """The codes among `listed` that may mean this language in this script: its own, or else a stand-in's."""
     language = lookup(code)
     own = language.region, language.glottocode
-    written_alike = [other for other in map(lookup, listed) if other.usual_script == language.usual_script]
+    same_script = [other for other in map(lookup, listed) if other.usual_script == language.usual_script]
     for iso3 in (language.iso3, *language.stand_ins):
         varieties = {
-            other.code: (other.region, other.glottocode) for other in written_alike if other.iso3 == iso3
+            other.code: (other.region, other.glottocode) for other in same_script if other.iso3 == iso3
         }
         compatible = [
             other
@@ -129,7 +129,7 @@ def _suggestion(code: str) -> str:
 
 
 def _by_country(code: str) -> str | None:
-    """The main language of a country, since `dk` and `jp` are the usual slips."""
+    """The main language of a country, since `dk` and `jp` are common mistakes."""
     likely = langcodes.LIKELY_SUBTAGS.get(f"und-{code.upper()}")
     return likely.split("-")[0] if likely else None
 

@@ -1,4 +1,4 @@
-"""Users' tables with a value a direction: scores (`metric`) and predictors (`measure`)."""
+"""Users' tables with one value per direction: scores (`metric`) and predictors (`measure`)."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -77,7 +77,7 @@ def _respell(codes: pd.DataFrame, spellings: Sequence[str], path: Path) -> pd.Da
 
 
 def _refuse_near_names(names: pd.Series, path: Path) -> None:
-    """A slip in one row would make a second system or metric, and take that direction from the first."""
+    """A typo in one row would make a second system or metric, and take that direction from the first."""
     seen: dict[str, tuple[str, object]] = {}
     for line, name in names.dropna().drop_duplicates().items():
         plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;:").replace(" ", "_")

@@ -1,4 +1,4 @@
-"""Reading a tar archive so that no cut or damage goes unnoticed."""
+"""Reading a tar archive so that truncation or damage is always noticed."""
 
 import tarfile
 from collections.abc import Iterator

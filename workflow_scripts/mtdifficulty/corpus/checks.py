@@ -33,7 +33,9 @@ class Finding(NamedTuple):
 
 
 def check(text: ParallelText) -> list[Finding]:
-    checks = [_empty, _duplicates, _leakage, check_sentences, *([_shifted] if text.by_position else [])]
+    checks = [_empty, _duplicates, _leakage, check_sentences]
+    if text.by_position:
+        checks.append(_shifted)
     return [finding for one in checks for finding in one(text) if finding.rows] if len(text.rows) else []
 
 
@@ -77,7 +79,7 @@ def _placeholders(text: ParallelText) -> Iterator[Finding]:
 
 
 def _other_script(text: ParallelText, lines: pd.Series) -> Iterator[Finding]:
-    """Judged split by split, or a large training set would hide a test file in another script."""
+    """Checked per split, since a large training set would hide a test file in another script."""
     code = str(lines.name)
     found = lines.map(scripts.line_script).dropna()
     foreign = found.map(lambda script: scripts.is_foreign(script, code)).astype(bool)
@@ -143,7 +145,7 @@ def _shifted(text: ParallelText) -> Iterator[Finding]:
             f"{language} looks shifted against {others} from about {places[first]} to {places[last]}: "
             f"its sentences seem to stand {abs(offset)} too {'late' if offset > 0 else 'early'}.",
         )
-    # Split by split, or a large training set would hide a test file that is in another order.
+    # Per split, since a large training set would hide a test file that is in another order.
     for _, lengths in text.lengths.groupby(text.rows["split"], sort=False):
         for language, first, last in unrelated_blocks(lengths):
             if not any(s.language == language and s.first <= last and first <= s.last for s in shifts):

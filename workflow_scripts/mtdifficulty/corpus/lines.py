@@ -1,4 +1,4 @@
-"""A folder of line-aligned files, one a language, with or without ready-made splits."""
+"""A folder of line-aligned files, one per language, with or without ready-made splits."""
 
 import re
 import tempfile
@@ -26,7 +26,7 @@ def read_line_files(source: Path, languages: list[str] | None) -> ParallelText:
     if source.is_dir():
         return _read_folder(source, languages)
     with tempfile.TemporaryDirectory() as folder:
-        with naming_damage(source, "a folder or archive with a file a language"):
+        with naming_damage(source, "a folder or archive with one file per language"):
             if zipfile.is_zipfile(source):
                 with zipfile.ZipFile(source) as zipped:
                     zipped.extractall(folder)

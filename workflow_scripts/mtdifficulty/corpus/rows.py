@@ -1,4 +1,4 @@
-"""A multi-parallel corpus as every reader returns it, and the account of the rows that it loses."""
+"""A multi-parallel corpus as every reader returns it, and the record of the rows that are dropped."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ def describe_rows(ids: Sequence[str], **columns: object) -> pd.DataFrame:
 
 @dataclass
 class Steps:
-    """The rows left after each step of preparation, and why the rest went."""
+    """The rows left after each step of preparation, and why the rest were dropped."""
 
     records: list[tuple[str, int, int, str]] = field(default_factory=list)
 
@@ -64,7 +64,7 @@ class ParallelText:
     steps: Steps = field(default_factory=Steps)
     credit: str | None = None
     notes: list[str] = field(default_factory=list)  # how the source was understood
-    by_position: bool = True  # whether the source pairs sentences by their place, so that blocks can slip
+    by_position: bool = True  # whether the source pairs sentences by line number, so that blocks can shift
 
     def __post_init__(self) -> None:
         if not self.steps.records:
@@ -105,7 +105,7 @@ def _key(sentence: str) -> int:
 
 
 def by_language(flags: pd.DataFrame) -> str:
-    """Which language is to blame for how many rows, as in "fi 12 (9 in fi alone), sv 3"."""
+    """How many rows each language flags, as in "fi 12 (9 in fi alone), sv 3"."""
     alone = flags[flags.sum(axis=1) == 1].sum()
     return ", ".join(
         f"{language} {count:,}"

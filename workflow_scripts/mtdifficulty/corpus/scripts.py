@@ -39,7 +39,7 @@ def _character_script(character: str) -> str:
 
 
 def line_script(line: str) -> str | None:
-    """None where the line does not tell."""
+    """None if the line is too short or too mixed to tell."""
     counts = Counter(map(_character_script, line))
     for script in _SHARED:
         del counts[script]
@@ -59,7 +59,7 @@ def line_script(line: str) -> str | None:
 
 
 def is_foreign(script: str | None, code: str) -> bool:
-    """Whether the script is another than the one that the language's code stands for."""
+    """Whether the script differs from the one that the language's code stands for."""
     usual = lookup(code).usual_script or ""
     return script is not None and script not in _FOUND_AS.get(usual, {usual})
 
@@ -84,6 +84,6 @@ def unusual_script(code: str, text: Path) -> str | None:
 
 @cache
 def _file_script(text: Path, *state: int) -> str | None:
-    """Remembered while the file's `state` lasts, since every decoding job of a plan asks."""
+    """Cached until the file's `state` changes, since planning asks once per decoding job."""
     lines = read_lines(text)
     return main_script([line_script(line) for line in lines[:: len(lines) // _SAMPLE + 1]])

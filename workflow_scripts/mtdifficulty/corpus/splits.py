@@ -44,7 +44,7 @@ def make_splits(text: ParallelText, settings: Corpus, seed: int, trains: bool = 
 
 
 def shuffle_keys(names: pd.Series, seed: int) -> np.ndarray:
-    """A random order in which a name's place depends on no other name, so a lost row moves no other."""
+    """A random order in which a name's rank depends on no other name, so a lost row moves no other."""
     digests = (hashlib.blake2b(f"{seed} {name}".encode(), digest_size=8).digest() for name in names.tolist())
     return np.frombuffer(b"".join(digests), ">u8").astype(np.uint64)
 
@@ -71,7 +71,7 @@ class _Splitter:
         self.text.steps.lose(step, lost.sum(), reason, detail)
         self.rows = self.rows.drop(lost.index[lost])
 
-    def _tell(self, rows: int, message: str) -> None:
+    def _warn(self, rows: int, message: str) -> None:
         self.findings.append(Finding("splits", int(rows), message))
 
     def too_few(self, problem: str) -> UserError:
@@ -90,7 +90,7 @@ class _Splitter:
         if self.settings.resplit:
             split[:] = "train"
         elif "train" not in set(split) and self.settings.valid and "valid" in set(split):
-            self._tell(
+            self._warn(
                 (split == "valid").sum(),
                 "The corpus has no training set, so train and valid are drawn from its dev set.",
             )
@@ -107,7 +107,7 @@ class _Splitter:
         lost = empty.any(axis=1)
         for split in sorted(self.given):
             if len(places := self.rows["place"][lost & (self.rows["split"] == split)]):
-                self._tell(
+                self._warn(
                     len(places),
                     f"{len(places):,} rows of the ready-made {split} set are left out of every language, "
                     f"being empty or a placeholder in one: {'; '.join(places[:10])}.",
@@ -140,7 +140,7 @@ class _Splitter:
             if not rows:
                 raise self.too_few(f"none is left of the ready-made {split} set")
             if size not in (None, rows):
-                self._tell(
+                self._warn(
                     rows,
                     f"corpus.{split} is {size:,}, but the ready-made {split} set of {rows:,} rows is used "
                     "as it is. Set corpus.resplit: true to draw a new one.",
@@ -161,13 +161,13 @@ class _Splitter:
                 f"corpus.{split} is {size}, less than a row for each of {', '.join(self.originals)}."
             )
         if rest:
-            self._tell(
+            self._warn(
                 rest, f"{split} has {size - rest:,} rows, not {size:,}: {each:,} from each original language."
             )
         return Counter(dict.fromkeys(self.originals, each))
 
     def _draw(self, split: str, wanted: Counter[str]) -> None:
-        """Whole documents in random order, passing over rows that repeat a held-out sentence."""
+        """Whole documents in random order, skipping rows that repeat a held-out sentence."""
         rows, held = self.rows, ~self._in_train()
         taken_documents = set(rows["document"][held]) - {""}
         free = rows[~held & rows["may_hold_out"] & ~rows["document"].isin(taken_documents)]

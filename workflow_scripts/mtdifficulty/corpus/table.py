@@ -1,4 +1,4 @@
-"""A CSV or TSV with a column a language, and optionally id, original language, document and split."""
+"""A CSV or TSV with one column per language, and optionally id, original language, document and split."""
 
 import re
 from collections.abc import Iterable
@@ -93,7 +93,7 @@ def _describe(columns: pd.DataFrame, languages: list[str], path: Path) -> pd.Dat
 def _read_cells(path: Path, languages: list[str] | None) -> tuple[pd.DataFrame, list[str]]:
     """The cells, indexed by line, and notes.
 
-    Stricter than `files.read_table`, since a slip here moves sentences between rows.
+    Stricter than `files.read_table`, since a mistake here moves sentences between rows.
     """
     text = re.sub(r"\r+(\n|\Z)", "\n", read_text(path))
     # A CR inside a line ends no row, but may be why its cell is quoted.
@@ -117,7 +117,7 @@ def _read_cells(path: Path, languages: list[str] | None) -> tuple[pd.DataFrame, 
     header = rows.pop(min(rows))
     while not header[-1]:
         header.pop()
-    if not any(names_language(name, languages) for name in header):  # or every row would take the blame
+    if not any(names_language(name, languages) for name in header):  # otherwise the error would name a row
         raise _no_languages(path, header)
     for line, cells in rows.items():
         if len(cells) < len(header):

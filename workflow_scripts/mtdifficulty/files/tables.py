@@ -34,7 +34,7 @@ _NEVER = {"inf", "never", "∅"}
 
 
 def lines_of(text: str) -> Iterator[str]:
-    """One at a time, with their ends. StringIO would copy the whole text at four bytes a character."""
+    """One at a time, with their ends. StringIO would copy the whole text at four bytes per character."""
     return (found[0] for found in re.finditer(r"[^\r\n]*(?:\r\n?|\n|[^\r\n]\Z)", text))
 
 

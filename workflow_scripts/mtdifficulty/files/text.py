@@ -10,7 +10,7 @@ from xopen import xopen
 
 from mtdifficulty import UserError
 
-LONGEST_LINE = 100_000  # characters, in a file of one sentence a line
+LONGEST_LINE = 100_000  # characters, in a file of one sentence per line
 _LONGEST_ROW = 1_000_000  # bytes, in any file; a table's row holds every language
 # What other programs take for the end of a line. Inside a sentence each is a space.
 _OTHER_BREAKS = "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
@@ -76,7 +76,7 @@ def _raw_lines(path: Path) -> list[str]:
 
 
 def read_lines(path: Path) -> list[str]:
-    """A file of one sentence a line. Only a line feed ends a line."""
+    """A file of one sentence per line. Only a line feed ends a line."""
     return [unicodedata.normalize("NFC", line).strip() for line in _raw_lines(path)]
 
 

@@ -1,4 +1,4 @@
-"""Writing outputs whole or not at all, and only while their run is the study's latest."""
+"""Atomic writes, which succeed only while their run is the study's latest."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def remove(path: Path) -> None:
 
 
 def remove_leftovers(folder: Path, pattern: str = "**/.*") -> None:
-    """What killed writers left in a folder: we, and safetensors."""
+    """Removes the temporary files that killed jobs left in a folder: ours, and those of safetensors."""
     for path in list(folder.glob(pattern)):
         if path.name.startswith((_PARTIAL, ".tmp")):
             remove(path)
@@ -48,34 +48,34 @@ def remove_leftovers(folder: Path, pattern: str = "**/.*") -> None:
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
     """A temporary path with the same ending, which replaces `path` once the block succeeds."""
-    aside = path.with_name(f"{_PARTIAL}{uuid.uuid4().hex[:8]}-{path.name}")
+    temporary = path.with_name(f"{_PARTIAL}{uuid.uuid4().hex[:8]}-{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        yield aside
+        yield temporary
         if is_superseded():
             raise UserError(f"A later run of this study has begun, so this job leaves {path} to it.")
-        if aside.is_dir() and not aside.is_symlink():
+        if temporary.is_dir() and not temporary.is_symlink():
             remove(path)
-        aside.replace(path)
+        temporary.replace(path)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise UserError(f"Cannot write {path}: {error.strerror}. Make room, and run again.") from error
     finally:
-        remove(aside)
+        remove(temporary)
 
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """A temporary folder that replaces the folder `path` once the block succeeds."""
-    with atomic_write(path) as aside:
-        aside.mkdir()
-        yield aside
+    with atomic_write(path) as temporary:
+        temporary.mkdir()
+        yield temporary
 
 
 def write_text(path: Path, text: str) -> None:
-    with atomic_write(path) as aside:
-        aside.write_text(text, encoding="utf-8", newline="\n")
+    with atomic_write(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="\n")
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -96,11 +96,14 @@ def table_to_csv(stream: IO[str], table: pd.DataFrame) -> None:
 
 def write_rows(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """CSV without pandas, whose import would be a good part of a small training job."""
-    with atomic_write(path) as aside, aside.open("w", encoding="utf-8", newline="") as stream:
+    with atomic_write(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as stream:
         rows_to_csv(stream, header, rows)
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
     """CSV, compressed where the name ends in .gz. Missing values are empty."""
-    with atomic_write(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
+    with (
+        atomic_write(path) as temporary,
+        xopen(temporary, "wt", encoding="utf-8", newline="", threads=0) as stream,
+    ):
         table_to_csv(stream, table)

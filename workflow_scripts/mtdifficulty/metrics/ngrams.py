@@ -43,7 +43,7 @@ def word_reader(split_word: Callable[[str], Iterable[str]]) -> Callable[[Iterabl
 def ngram_counts(outputs: Symbols, references: Symbols, orders: int) -> np.ndarray:
     """[sentences, orders, 3]: the output's n-grams, the reference's, and those that they share.
 
-    A repeated n-gram is shared as often as the side that has fewer of it has it.
+    Matches are clipped: an n-gram counts at most as often as it occurs on each side.
     """
     if len(outputs.lengths) != len(references.lengths):
         raise ValueError(f"{len(outputs.lengths)} outputs for {len(references.lengths)} references")
@@ -58,7 +58,7 @@ def _parts(side: Symbols) -> Iterable[Symbols]:
 
 
 def _shared(outputs: Symbols, references: Symbols, orders: int) -> np.ndarray:
-    """Sorting gathers the places where one n-gram starts. Only shared ones are extended by a symbol."""
+    """Sorting groups the positions where one n-gram starts. Only shared ones are extended by a symbol."""
     rows = len(outputs.lengths)
     # Each side ends its sentences with a symbol of its own, so no shared n-gram reaches into the next one.
     sides = [
@@ -67,17 +67,17 @@ def _shared(outputs: Symbols, references: Symbols, orders: int) -> np.ndarray:
     ]
     symbols = np.concatenate(sides)
     row = np.tile(np.arange(rows), 2).repeat(np.concatenate([outputs.lengths, references.lengths]) + 1)
-    places, prefixes = np.arange(len(symbols)), row
+    positions, prefixes = np.arange(len(symbols)), row
     counts = np.zeros((rows, orders), int)
     for order in range(orders):
-        keys = prefixes << 32 | symbols[places + order]
+        keys = prefixes << 32 | symbols[positions + order]
         ranks = keys.argsort()
-        places = places[ranks]
+        positions = positions[ranks]
         starts = np.flatnonzero(np.diff(keys[ranks], prepend=-1))
         sizes = np.diff(starts, append=len(keys))
-        in_output = np.add.reduceat(places < len(sides[0]), starts)
+        in_output = np.add.reduceat(positions < len(sides[0]), starts)
         both = np.minimum(in_output, sizes - in_output)
-        counts[:, order] = np.bincount(row[places[starts]], both, rows)
+        counts[:, order] = np.bincount(row[positions[starts]], both, rows)
         kept = np.flatnonzero(both)
-        places, prefixes = places[(both > 0).repeat(sizes)], kept.repeat(sizes[kept])
+        positions, prefixes = positions[(both > 0).repeat(sizes)], kept.repeat(sizes[kept])
     return counts

@@ -27,7 +27,7 @@ class Token(NamedTuple):
     relation: str
     form: str
     lemma: str
-    head: int | None  # its place among the sentence's words, from 0; None for the root, or with no parse
+    head: int | None  # its index among the sentence's words, from 0; None for the root, or with no parse
 
     @property
     def universal_relation(self) -> str:

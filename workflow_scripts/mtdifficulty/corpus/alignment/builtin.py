@@ -1,4 +1,4 @@
-"""The aligner: align, learn from the surest links, and align again."""
+"""The aligner: align, learn from the most confident links, and align again."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,10 +12,10 @@ from mtdifficulty.corpus.alignment.tokens import Side, encode
 # In the order of SHAPES.
 _PRIORS = np.array([0.8, 0.02, 0.02, 0.06, 0.06, 0.012, 0.008, 0.008, 0.002, 0.002, 0.002, 0.002, 0.0005])
 _SPREAD = 1.3
-_PRIOR_LINKS = 30  # the weight, in links, of those two against what the text shows
+_PRIOR_LINKS = 30  # the weight, in links, of these two priors against the counts in the text
 _ROUNDS = 2
 _LEARNING_SENTENCES = 4000  # a larger text is sampled
-_TEACHES = 0.7  # the least posterior of a link that is learned from
+_MIN_POSTERIOR = 0.7  # only links with at least this posterior are learned from
 _SURE = 0.9
 
 
@@ -35,7 +35,7 @@ def align(sources: Sequence[Document], translations: Iterable[Sequence[Document]
 
 
 def _estimate(source: Side, target: Side, links: np.ndarray, posteriors: np.ndarray) -> Model:
-    sure = (links[:, 2] == 0) & (posteriors >= _TEACHES)
+    sure = (links[:, 2] == 0) & (posteriors >= _MIN_POSTERIOR)
     i, j = links[sure, 0], links[sure, 1]
     source_lengths, target_lengths = np.diff(source.characters), np.diff(target.characters)
     # Whole texts give the ratio until links do; a long omission would mislead them.

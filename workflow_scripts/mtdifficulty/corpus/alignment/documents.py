@@ -12,7 +12,7 @@ LONGEST_DOCUMENT = 50_000  # sentences; a long novel has fewer
 
 
 class Links(NamedTuple):
-    """A link an entry, in order. Sentences are numbered through all documents, from 0."""
+    """One entry per link, in order. Sentences are numbered through all documents, from 0."""
 
     source: np.ndarray  # the first sentence
     target: np.ndarray

@@ -17,7 +17,7 @@ Pair = tuple[list[str], list[str]]  # a document's `input_lines` in both languag
 
 _BREAK = "<p>"
 _TOKEN = regex.compile(r"\w+|\S")
-_SURE = 0.0  # the least confidence; hunalign's is negative where the lengths disagree
+_SURE = 0.0  # the minimum confidence; hunalign's is negative where the lengths disagree
 
 
 def program() -> Path:
@@ -27,7 +27,7 @@ def program() -> Path:
 
 
 def align(sources: Sequence[Document], translations: Iterable[Sequence[Document]]) -> Iterator[Links]:
-    """As `builtin.align`. hunalign skips a document whose sizes differ much, which so gets no links."""
+    """As `builtin.align`. hunalign skips a document whose sizes differ much, which then has no links."""
     source_lines = list(map(input_lines, sources))
     for documents in translations:
         pairs = list(zip(source_lines, map(input_lines, documents), strict=True))

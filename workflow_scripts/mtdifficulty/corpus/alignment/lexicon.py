@@ -1,4 +1,4 @@
-"""Which stems translate each other, and how much it says when a sentence has or lacks one."""
+"""Which stems translate each other, and how much evidence it is when a sentence has or lacks one."""
 
 from typing import NamedTuple
 
@@ -8,11 +8,11 @@ from numba import njit
 from mtdifficulty.corpus.alignment.tokens import VOCABULARY, Side
 
 PARTNERS = 3  # the stem itself, and its two best translations
-_LEAST_ASSOCIATION = 14.0  # Dunning's G²
-_PRIOR_LINKS = 2.0  # the weight, in links, of what is believed before counting
-_PRIOR_SAME = 0.5  # that a stem which both languages have is carried over
+_MIN_ASSOCIATION = 14.0  # Dunning's G²
+_PRIOR_LINKS = 2.0  # the weight, in links, of the prior
+_PRIOR_SAME = 0.5  # the probability that a stem which both languages have is copied
 _PRIOR_LEARNED = 0.3
-_MOST_RELIABLE = 0.9
+_MAX_PROBABILITY = 0.9
 
 
 class Lexicon(NamedTuple):
@@ -26,7 +26,7 @@ class Lexicon(NamedTuple):
 
 @njit(cache=True)
 def _association(both: int, one: int, other: int, total: int) -> float:
-    """Dunning's (1993) G² for two stems' occurring in the same links; 0 where they avoid each other."""
+    """Dunning's (1993) G² for the co-occurrence of two stems in links; 0 if it is below chance."""
     if both * total <= one * other:
         return 0.0
     score = 0.0
@@ -72,7 +72,7 @@ def _best_translations(
         for candidate in _stems_of(other, sentence):
             together[candidate] += 1
     best = second = VOCABULARY
-    best_score = second_score = _LEAST_ASSOCIATION
+    best_score = second_score = _MIN_ASSOCIATION
     for sentence in sentences:
         for candidate in _stems_of(other, sentence):
             both, together[candidate] = together[candidate], 0
@@ -124,6 +124,6 @@ def learn_lexicon(own: Side, other: Side, own_linked: np.ndarray, other_linked: 
                     break
         prior = _PRIOR_SAME if frequency[stem] else _PRIOR_LEARNED
         chance = (hits - by_chance + _PRIOR_LINKS * prior) / (links - by_chance + _PRIOR_LINKS)
-        weights[stem, 0] = min(max(chance, 0.0), _MOST_RELIABLE)
+        weights[stem, 0] = min(max(chance, 0.0), _MAX_PROBABILITY)
         weights[stem, 1] = weights[stem, 0] / share
     return Lexicon(partners, weights)

@@ -1,4 +1,4 @@
-"""Aligning two files of a sentence a line, where blank lines end paragraphs or documents."""
+"""Aligning two files with one sentence per line, where blank lines end paragraphs or documents."""
 
 from collections.abc import Iterator
 from itertools import groupby

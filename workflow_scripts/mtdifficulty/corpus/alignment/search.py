@@ -1,6 +1,6 @@
 """The best path of links through a pair of documents, and each link's posterior probability.
 
-A cell (i, j) stands for i source and j target sentences done. Only a band of cells round the diagonal is
+A cell (i, j) stands for i source and j target sentences done. Only a band of cells around the diagonal is
 visited. A link's score is the log of its shape's prior plus log-likelihood ratios, translation against
 chance, of its lengths and its words.
 """
@@ -28,7 +28,7 @@ _SAME_BREAK, _LONE_BREAK = 1.5, -1.5  # a link ends a paragraph on both sides; a
 _UNRELATED = -1.5  # the score of the case that the two documents do not translate each other at all
 _IMPOSSIBLE = -1e30
 _NEGLIGIBLE = -16  # the log posterior of a cell whose paths need not be followed back
-_MOST_CELLS = 10_000_000  # about a gigabyte
+_MAX_CELLS = 10_000_000  # about a gigabyte
 _TOO_FAR_APART = (
     "These texts drift too far apart to be aligned at their length. Take out long passages that only one "
     "has, or divide both into documents."
@@ -41,7 +41,7 @@ class Model(NamedTuple):
     forward: Lexicon
     backward: Lexicon
     log_priors: np.ndarray  # of SHAPES
-    ratio: float  # target characters for a source character
+    ratio: float  # target characters per source character
     spread: float  # of `length_gap`
 
 
@@ -68,7 +68,7 @@ def _band(low: np.ndarray, high: np.ndarray) -> _Band:
 
 @njit(cache=True)
 def _diagonal(source: np.ndarray, target: np.ndarray, width: int) -> _Band:
-    """Round the cells where equal shares of the characters are done, given as cumulative counts."""
+    """The band around the cells where equal shares of the characters are done, given as cumulative counts."""
     last = len(target) - 1
     ratio = (target[-1] - target[0]) / max(source[-1] - source[0], 1)
     low, high = np.zeros(len(source), np.int64), np.full(len(source), last)
@@ -105,7 +105,7 @@ def _word_evidence(
         for column in range(max(low[top], 1), high[bottom - 1] + 1):
             odds.fill(1.0)
             first = start[own_first + column - 1]
-            # Products spare a logarithm a stem, and 100 factors stay within a float's range.
+            # Multiplying saves one logarithm per stem, and 100 factors stay within a float's range.
             for position in range(first, min(start[own_first + column], first + 100)):
                 stem = tokens[position]
                 found = seen[partners[stem, 0]] | seen[partners[stem, 1]] | seen[partners[stem, 2]]
@@ -129,8 +129,8 @@ def _link_scores(
     """[cell, shape]: the score of the link that ends there. The documents start at sentences i0 and j0."""
     low, high, base = band.low, band.high, band.base
     columns = np.arange(high[-1] + 1)
-    turned = _band(np.searchsorted(high, columns), np.searchsorted(low, columns, side="right") - 1)
-    of_source = _word_evidence(source, i0, target, j0, turned, model.forward, seen)
+    transposed = _band(np.searchsorted(high, columns), np.searchsorted(low, columns, side="right") - 1)
+    of_source = _word_evidence(source, i0, target, j0, transposed, model.forward, seen)
     of_target = _word_evidence(target, j0, source, i0, band, model.backward, seen)
     scores = np.full((band.cells, len(SHAPES)), _IMPOSSIBLE, np.float32)
     for i in range(len(low)):
@@ -140,13 +140,13 @@ def _link_scores(
                 a, b = SHAPES[shape, 0], SHAPES[shape, 1]
                 if a > i or not low[i - a] <= j - b <= high[i - a]:
                     continue
-                if a and b and (i - a + 1 < turned.low[j] or j - b + 1 < low[i]):
+                if a and b and (i - a + 1 < transposed.low[j] or j - b + 1 < low[i]):
                     continue
                 score = model.log_priors[shape]
                 if a and b:
                     score += _SAME_BREAK if breaks == 2 else _LONE_BREAK * breaks
                     for back in range(a):
-                        score += _WORDS * of_source[turned.base[j] + i - back, b - 1]
+                        score += _WORDS * of_source[transposed.base[j] + i - back, b - 1]
                         score += _LONE_BREAK * (back > 0 and source.opens_paragraph[i0 + i - back])
                     for back in range(b):
                         score += _WORDS * of_target[base[i] + j - back, a - 1]
@@ -215,7 +215,7 @@ def _best_path(band: _Band, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 @njit(cache=True)
-def _hemmed_in(path: np.ndarray, band: _Band, margin: int) -> bool:
+def _near_band_edge(path: np.ndarray, band: _Band, margin: int) -> bool:
     for link in range(len(path)):
         i, j = path[link, 0], path[link, 1]
         if 0 < band.low[i] > j - margin or band.high[-1] > band.high[i] < j + margin:
@@ -233,17 +233,17 @@ def search(source: Side, target: Side, model: Model, documents: np.ndarray) -> t
         i0, i1 = source.document_start[document], source.document_start[document + 1]
         j0, j1 = target.document_start[document], target.document_start[document + 1]
         width = int(2 * np.sqrt(min(i1 - i0, j1 - j0))) + min(abs((i1 - i0) - (j1 - j0)), 100) // 2
-        width = max(2, min(width - 3, _MOST_CELLS // (4 * (i1 - i0 + 1))))
+        width = max(2, min(width - 3, _MAX_CELLS // (4 * (i1 - i0 + 1))))
         while True:
             band = _diagonal(source.characters[i0 : i1 + 1], target.characters[j0 : j1 + 1], width)
-            path, sureness = _best_path(band, _link_scores(source, i0, target, j0, band, model, seen))
-            if 2 * band.cells > _MOST_CELLS or not _hemmed_in(path, band, 1 + width // 2):
+            path, confidence = _best_path(band, _link_scores(source, i0, target, j0, band, model, seen))
+            if 2 * band.cells > _MAX_CELLS or not _near_band_edge(path, band, 1 + width // 2):
                 break
             width *= 2
-        if _hemmed_in(path, band, 2):  # the right path runs outside the widest band that fits in memory
+        if _near_band_edge(path, band, 2):  # the right path runs outside the widest band that fits in memory
             raise UserError(_TOO_FAR_APART)
         for link in range(len(path)):
             links[count, 0], links[count, 1] = path[link, 0] + i0, path[link, 1] + j0
-            links[count, 2], posteriors[count] = path[link, 2], sureness[link]
+            links[count, 2], posteriors[count] = path[link, 2], confidence[link]
             count += 1
     return links[:count], posteriors[:count]

@@ -79,7 +79,7 @@ def _compound_doubt(sentences: Sequence[Tokens]) -> str:
 
 
 def indicator_table(sentences: Sequence[Tokens]) -> pd.DataFrame:
-    """A row a sentence: 0 or 1 for each indicator, or missing where the annotation cannot tell."""
+    """One row per sentence: 0 or 1 for each indicator, or missing where the annotation cannot tell."""
     unknown = undecidable(sentences)
     columns = {
         name: [None if name in unknown else int(holds(tokens)) for tokens in sentences]

@@ -63,7 +63,7 @@ def _one_sentence(model: Language, line: str) -> Doc:
 
 
 def _relabel_english(document: Doc) -> None:
-    """spaCy's English follows OntoNotes. This mends the labels that the indicators read, and no others."""
+    """spaCy's English follows OntoNotes. This corrects the labels that the indicators read, and no others."""
     for token in document:
         if token.pos_ == "SCONJ" and token.tag_ == "WRB":
             token.pos_ = "ADV"  # when, why, where, how

@@ -66,9 +66,9 @@ def word_order(trees: Trees) -> dict[str, Measured]:
 def _dependencies(trees: Trees) -> Iterator[tuple[Token, Token, bool]]:
     """A word, its head, and whether the word comes first."""
     for tree in trees:
-        for place, word in enumerate(tree):
+        for position, word in enumerate(tree):
             if word.head is not None:
-                yield word, tree[word.head], place < word.head
+                yield word, tree[word.head], position < word.head
 
 
 def _kind(word: Token, head: Token) -> tuple[str, ...] | None:

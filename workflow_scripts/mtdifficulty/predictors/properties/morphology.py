@@ -74,26 +74,30 @@ _MEASURES: dict[str, Callable[[Words], float]] = {
 
 def complexity(sentences: Sequence[Words]) -> dict[str, Measured]:
     """Each measure's mean over samples of 20,000 words, in which no sentence occurs twice."""
-    kept = [[word for word in sentence if _counts(word)] for sentence in sentences]
-    every = list(itertools.chain.from_iterable(kept))
-    if len(every) < LEAST_WORDS:
-        why = f"the treebank has {len(every):,} words, and this needs {LEAST_WORDS:,}"
+    kept = [[word for word in sentence if _is_counted(word)] for sentence in sentences]
+    words = list(itertools.chain.from_iterable(kept))
+    if len(words) < LEAST_WORDS:
+        why = f"the treebank has {len(words):,} words, and this needs {LEAST_WORDS:,}"
         return dict.fromkeys(_MEASURES, Measured(note=why))
     draw = random.Random(0)
     samples = [
         list(itertools.chain.from_iterable(draw.sample(kept, len(kept))))[:SAMPLE_WORDS]
         for _ in range(_SAMPLES)
     ]
-    note = f"from {len(every):,} words, where others have {SAMPLE_WORDS:,}" * (len(every) < SAMPLE_WORDS)
+    note = (
+        f"from {len(words):,} words, where others have {SAMPLE_WORDS:,}" if len(words) < SAMPLE_WORDS else ""
+    )
     found = {name: Measured(fmean(map(measure, samples)), note) for name, measure in _MEASURES.items()}
-    unannotated = {
-        "the treebank lacks lemmas": ("lh", "msp") * (fmean(word.lemma == "_" for word in every) > 0.05),
-        "the treebank lacks word forms": ("treebank_ttr", "ws", "wh", "msp")
-        * (fmean(word.form == "_" for word in every) > 0.05),
-        "the treebank has no features": ("is", "mfh") * (not any(word.features for word in every)),
-    }
-    return found | {name: Measured(note=why) for why, names in unannotated.items() for name in names}
+    if fmean(word.lemma == "_" for word in words) > 0.05:
+        found |= dict.fromkeys(["lh", "msp"], Measured(note="the treebank lacks lemmas"))
+    if fmean(word.form == "_" for word in words) > 0.05:
+        found |= dict.fromkeys(
+            ["treebank_ttr", "ws", "wh", "msp"], Measured(note="the treebank lacks word forms")
+        )
+    if not any(word.features for word in words):
+        found |= dict.fromkeys(["is", "mfh"], Measured(note="the treebank has no features"))
+    return found
 
 
-def _counts(word: Token) -> bool:
+def _is_counted(word: Token) -> bool:
     return word.upos not in ("PUNCT", "X") and (word.upos != "NUM" or word.form.isalpha())

@@ -1,4 +1,4 @@
-"""A table with a row a language: that of Hirak et al., or a user's."""
+"""A table with one row per language: that of Hirak et al., or a user's."""
 
 import math
 import re
@@ -70,6 +70,6 @@ def _read_column(cells: pd.DataFrame, name: str, path: Path) -> pd.Series:
 
 
 def _usual_name(column: str, own_columns: Sequence[str]) -> str:
-    """`wiki_size` for "wiki size", since a column that names no property is passed over."""
+    """`wiki_size` for "wiki size", since a column that names no property is ignored."""
     name = re.sub(r"\b[ -]\b", "_", column)
     return column if column in own_columns else _RELEASED_NAMES.get(name, name)

@@ -43,7 +43,7 @@ def text_properties(sentences: Sequence[str], window: int) -> dict[str, Measured
     words = lexical_richness.words(sentences)
     if not words:
         return dict.fromkeys(TEXT_PROPERTIES, Measured(note="the test set has no words"))
-    short = f"the test set has fewer words than the window of {window}" * (len(words) < window)
+    short = f"the test set has fewer words than the window of {window}" if len(words) < window else ""
     return {
         "text_ttr": Measured(lexical_richness.ttr(words)),
         "rttr": Measured(lexical_richness.rttr(words)),
@@ -65,7 +65,7 @@ def target_properties(
         one_text = name in TEXT_PROPERTIES and any(name in values for values in computed.values())
         table_first = prefer_table and not (one_text and any(math.isnan(m.value) for m in listed.values()))
         origin = "corpus" if name in TEXT_PROPERTIES else "treebank"
-        lacking = f"there is no {origin}" * (name in (*TEXT_PROPERTIES, *MORPHOLOGY, *WORD_ORDER))
+        lacking = f"there is no {origin}" if name in (*TEXT_PROPERTIES, *MORPHOLOGY, *WORD_ORDER) else ""
         for target in targets:
             ours = computed.get(target, {}).get(name, Measured(note=lacking))
             choices = [("table", listed[target]), (origin, ours)][:: 1 if table_first else -1]

@@ -19,7 +19,7 @@ ALIGNED_ROWS = "aligned_rows"  # a column of a job's table
 
 
 def too_little_text(rows: int) -> str:
-    """Why so many parallel rows in all give no value; empty if they give one."""
+    """Why this number of parallel rows gives no value; empty if it is enough."""
     if rows < LEAST_ROWS:
         return f"the aligner needs {LEAST_ROWS} rows to learn from, and the corpus has fewer"
     return ""

@@ -95,7 +95,7 @@ def diversity_table(codes: Sequence[str], grambank: Grambank) -> pd.DataFrame:
 
 
 def pca_table(codes: Sequence[str], grambank: Grambank) -> pd.DataFrame:
-    """A row a language of Grambank, or several where several of the study's languages share its entry."""
+    """One row per language of Grambank, or several where several of the study's languages share its entry."""
     world, entries = _sample(codes, grambank)
     points, shares = principal_components(world)
     table = grambank.languages.loc[world.index].assign(

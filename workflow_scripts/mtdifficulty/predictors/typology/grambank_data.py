@@ -18,7 +18,7 @@ _MANY_VALUED = ("GB024", "GB025", "GB065", "GB130", "GB193", "GB203")
 
 @dataclass(frozen=True)
 class Grambank:
-    """Tables with a row a Glottocode. Unknown values are NaN."""
+    """Tables with one row per Glottocode. Unknown values are NaN."""
 
     binary: pd.DataFrame
     orders: pd.DataFrame  # the many-valued features, as two bits each
@@ -61,7 +61,7 @@ def _from_cldf(source: Path) -> Grambank:
 
 
 def _read_values(path: Path) -> pd.DataFrame:
-    """A row a language and a column a feature."""
+    """One row per language and one column per feature."""
     keys = ["language_id", "parameter_id"]
     rows = read_table(path, [*keys, "value"])
     values = rows["value"].map({"0": 0.0, "1": 1.0, "2": 2.0, "3": 3.0})

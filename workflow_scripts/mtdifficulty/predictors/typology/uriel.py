@@ -53,7 +53,7 @@ _FORMULAS: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
 class _Entry(NamedTuple):
     code: str
     vector: np.ndarray | None
-    known: np.ndarray  # a truth value a feature
+    known: np.ndarray  # one Boolean per feature
     note: str
 
 
@@ -134,7 +134,7 @@ def _entry(code: str, measure: str, fill: bool) -> _Entry:
 
 @cache
 def _vectors(measure: str) -> pd.DataFrame:
-    """A row a language, by ISO 639-3 code."""
+    """One row per language, by ISO 639-3 code."""
     if measure == "geographic":
         return _positions(_read("geocoord_features"))
     if measure == "genetic":
