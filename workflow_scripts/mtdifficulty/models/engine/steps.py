@@ -102,7 +102,7 @@ def fit_model(
         history.kept.setdefault("first_epoch", outputs)
         return corpus_bleu(outputs, data.references, job.language)
 
-    updates = trainer.updates_an_epoch
+    updates = trainer.updates_per_epoch
     log.info("On the %s in %s, %d updates per epoch.", hardware.device, hardware.precision, updates)
     trainer.fit(valid, validation_bleu, history)
     write_run(job.output, model, history.progress, data)
