@@ -17,6 +17,7 @@ from timing import Timing
 
 from mtdifficulty.config.systems import Recipe, Subwords
 from mtdifficulty.files import read_lines, write_lines
+from mtdifficulty.metrics import cheap_functions
 
 SPLITS = {"test": slice(400), "valid": slice(400, 600), "train": slice(direction.TEST_ROWS, None)}
 _CHRF_TOLERANCE = 3  # the engines draw other initial weights, as two seeds do
@@ -51,16 +52,16 @@ def _timed(folder: Path, recipe: Recipe, engine: str, precision: str, threads: i
     started = time.perf_counter()
     for command in (
         f"train{engine} --source {source} --target {target} --language {TARGET} --recipe {settings} --seed 1"
-        f" --version 1 --resume {out}/resume --output {out}/{SOURCE}-{TARGET} {hardware}",
-        f"translate{engine} {SOURCE} --target {TARGET} --folders . . {out} --beam 5 {option}"
-        f" --output {out}/outputs {hardware}",
-        f"score-surface {SOURCE} --target {TARGET} --translations {out}/outputs --corpus . --resamples 1000"
-        f" --output {out}/scores",
+        f" --version 1 --output {out}/model {hardware}",
+        f"translate{engine} --source {SOURCE} test.{SOURCE} {SOURCE}.model {out}/model/model.safetensors"
+        f" --target-subwords {TARGET}.model --beam 5 {option} --output {out}/{TARGET} {hardware}",
+        f"score-surface --directions {SOURCE}:{TARGET} --translations {out} --corpus . --resamples 1000"
+        f" --functions {','.join(cheap_functions(['chrf']))} --output {out}/scores",
     ):
         _step(folder, command)
     seconds = time.perf_counter() - started
     outputs, references = (
-        read_lines(folder / out / "outputs" / f"{SOURCE}.txt"),
+        read_lines(folder / out / TARGET / f"{SOURCE}.txt"),
         read_lines(folder / f"test.{TARGET}"),
     )
     return corpus_chrf(outputs, [references]).score, seconds

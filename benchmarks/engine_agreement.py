@@ -15,9 +15,10 @@ import click
 import torch
 import yaml
 
+from mtdifficulty.arguments import ModelInput
 from mtdifficulty.files import read_lines, read_result, write_text
 from mtdifficulty.models.engine.beam_search import translate
-from mtdifficulty.models.engine.run_files import Folders, translate_test_set
+from mtdifficulty.models.engine.run_files import translate_test_set
 from mtdifficulty.models.hardware import Hardware
 
 RESULTS = Path("results/engine-agreement")
@@ -55,12 +56,15 @@ STUDY = {
 
 def same_searches(source: str, target: str, seed: int) -> list[bool]:
     """For each test sentence: does our search, in fp32 on fairseq's weights, give fairseq's output?"""
-    folders = Folders(RESULTS / "corpus", RESULTS / "subwords", RESULTS / f"models/fairseq/seed{seed}")
+    weights = RESULTS / f"models/fairseq/seed{seed}/{source}-{target}/model.safetensors"
+    given = ModelInput(
+        source, RESULTS / f"corpus/test.{source}", RESULTS / f"subwords/{source}.model", weights
+    )
     ours = RESULTS / f"builtin-search/seed{seed}"
     theirs = RESULTS / f"translations/fairseq/seed{seed}/beam{BEAM}/{target}"
     cpu = Hardware(torch.device("cpu"), bf16=False)
     translate_test_set(
-        [source], target, folders, partial(translate, beam=BEAM, hardware=cpu), cpu.device, ours
+        [given], RESULTS / f"subwords/{target}.model", partial(translate, beam=BEAM, hardware=cpu), cpu, ours
     )
     lines = (read_lines(folder / f"{source}.txt") for folder in (ours, theirs))
     return [first == second for first, second in zip(*lines, strict=True)]

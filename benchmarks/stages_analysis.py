@@ -62,7 +62,7 @@ def _generated(path: Path, write: Callable[[Path], object]) -> Path:
 
 
 def typology(folder: Path, scale: float) -> Work:
-    outputs = [word for name in ("coverage", "diversity", "pca", "output") for word in (f"--{name}", name)]
+    outputs = ["--tables", ".", "--output", "out.csv"]
     return command(folder, "step", "typology", *_directions(scale), "--uriel-fill", False, *outputs)
 
 
@@ -77,11 +77,13 @@ def word_order_one_pair(folder: Path, scale: float) -> Work:
 def subword_overlap(folder: Path, scale: float) -> Work:
     from mtdifficulty.models.subwords import train_subwords
 
-    texts, options = _texts(folder, scale), []
+    texts, codes = _texts(folder, scale), ",".join(_STUDY.languages)
+    options = ["--sources", codes, "--targets", codes, "--corpus", "."]
     for language, strings in demo_text(_STUDY.languages).items():
         (folder / language).write_bytes(train_subwords(strings[:2000], _STUDY.subwords))
-        options += ["--language", language, language, texts / language]
-    return command(folder, "step", "subword-overlap", *options, "--output", "out.csv")
+        (folder / f"test.{language}").symlink_to(texts / language)
+        options += ["--subword-model", language, language]
+    return command(folder, "step", "measure-similarity", "subword_overlap", *options, "--output", "out.csv")
 
 
 def tagging(folder: Path, scale: float) -> Work:

@@ -9,19 +9,19 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
+from mtdifficulty.arguments import ScoreFolder
 from mtdifficulty.config import load_study
 from mtdifficulty.config.corpus import Corpus
 from mtdifficulty.corpus.checks import check
 from mtdifficulty.corpus.lines import read_line_files
 from mtdifficulty.corpus.splits import make_splits
 from mtdifficulty.corpus.table import read_table
-from mtdifficulty.difficulty.tables import gather_scores
+from mtdifficulty.difficulty.tables import write_score_tables
 from mtdifficulty.files import write_lines
 from mtdifficulty.metrics.bootstrap import resampled_sums
 from mtdifficulty.metrics.measurement import Measurement, write_measurements
-from mtdifficulty.metrics.surface import SURFACE_METRICS, SurfaceScorer
+from mtdifficulty.metrics.surface import SurfaceScorer
 from mtdifficulty.models.subwords import train_subwords
 
 Work = Callable[[], object]
@@ -107,7 +107,7 @@ def score_tables(folder: Path, scale: float) -> Work:
     """56 directions at scale 1 and 560 at scale 10, each with the paper's test rows and eight columns."""
     random, parts = np.random.default_rng(0), []
     jobs = {
-        "beam5/surface": SURFACE_METRICS,
+        "beam5/surface": ["chrf", "chrf_order2", "chrf++", "bleu"],
         "beam5/bertscore": ["bertscore"],
         "xmi": ["xmi", "h_lm", "h_mt"],
     }
@@ -119,11 +119,11 @@ def score_tables(folder: Path, scale: float) -> Work:
             }
             for source in range(7)
         }
-        parts.append(folder / "system" / "seed1" / job / str(target))
-        write_measurements(parts[-1], found)
-    epochs = pd.DataFrame(columns=["system", "seed", "source", "target"])
+        parts.append(ScoreFolder(folder / job / str(target), "system", 1, None if job == "xmi" else 5))
+        write_measurements(parts[-1].folder, found)
+    write_lines(epochs := folder / "epochs.csv", ["system,seed,source,target"])
     outputs = [folder / name for name in ("scores.csv", "sentences.csv.gz", "resamples.csv.gz")]
-    return lambda: gather_scores(parts, folder, epochs, STUDY.scoring, outputs)
+    return lambda: write_score_tables(parts, [], [], epochs, STUDY.scoring, outputs)
 
 
 STAGES: dict[str, Callable[[Path, float], Work]] = {

@@ -14,7 +14,7 @@ from mtdifficulty.models.engine.batches import make_batches
 from mtdifficulty.models.engine.run_files import Pairs
 from mtdifficulty.models.engine.training import Trainer
 from mtdifficulty.models.engine.transformer import Transformer
-from mtdifficulty.models.fairseq import commands as fairseq_commands
+from mtdifficulty.models.fairseq import commands
 from mtdifficulty.models.fairseq.process import start_fairseq
 from mtdifficulty.models.fairseq.weights import to_fairseq
 from mtdifficulty.models.hardware import Hardware, set_up
@@ -42,7 +42,7 @@ def compare(model: dict, vocabulary: int, updates: int, threads: int) -> Timing:
     reports = []
     with start_fairseq("cpu", threads) as worker:
         start = 0, {"model": to_fairseq(initial().state_dict())}
-        fairseq_commands.train(
+        commands.train(
             worker, (train, valid), data.sizes, recipe, 1, lambda report: not reports.append(report), start
         )
     untrained, theirs = reports[0].valid_loss, reports[-1].valid_loss

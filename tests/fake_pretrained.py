@@ -111,14 +111,11 @@ def property_steps(folder, study):
             *("--sources", ",".join(study.source_languages), "--targets", ",".join(study.target_languages)),
             *("--settings", settings.model_dump_json()),
             *(["--table", folder / settings.source] if settings.source else []),
-            *(word for pair in covers for word in ("--covers", *pair)),
+            *(word for pair in covers for word in ("--cover", *pair)),
         ],
         "relate-to-properties": [
-            *(
-                w
-                for name in ("scores", "primary", "properties", "genealogy")
-                for w in (f"--{name}", tables / f"{name}.csv")
-            ),
+            *("--scores", tables / "scores.csv", "--primary", tables / "primary.csv"),
+            *("--languages", tables / "properties.csv", tables / "genealogy.csv"),
             *("--settings", settings.analysis_json()),
         ],
     }

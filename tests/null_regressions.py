@@ -17,7 +17,7 @@ from mtdifficulty.analysis.properties.joining import spread
 from mtdifficulty.analysis.properties.regression import in_rare_category, leading_p, regress
 from mtdifficulty.config import load_study, read_config
 from mtdifficulty.config.properties import COVERED, PAPER_TERMS, Properties
-from mtdifficulty.predictors.properties.steps import gather_properties
+from mtdifficulty.predictors.properties.steps import PropertyJob, gather_properties
 from mtdifficulty.predictors.typology.genealogy import genealogy_table
 
 # The sizes of the genera among the paper's regression languages.
@@ -48,7 +48,18 @@ def claim_rates(table, studies):
     study, features = load_study(read_config(WORKFLOW / "configs/pretrained.yaml")), ["81a", "26a"]
     terms = [term for term in (*PAPER_TERMS, *features) if term != COVERED]
     settings = Properties(source="released", terms=terms)
-    values = gather_properties(study.directions, settings, table, {}, {}, [], {}, False)
+    values = gather_properties(
+        PropertyJob(
+            sources=study.source_languages,
+            targets=study.target_languages,
+            settings=settings,
+            table=table,
+            texts={},
+            treebanks={},
+            fertility=[],
+            covers={},
+        )
+    )
     data = spread(values, "", pd.DataFrame(study.directions, columns=["source", "target"]), terms)[0]
     genera = genealogy_table(study.target_languages).set_index("language")["genus"]
     data = data.assign(genus=data["target"].map(genera), value=0)

@@ -15,6 +15,8 @@ from mtdifficulty import WORKFLOW
 from mtdifficulty.cli import main
 from mtdifficulty.config import load_study
 from mtdifficulty.config.study import Study, System
+from mtdifficulty.metrics.measurement import Outputs
+from mtdifficulty.predictors.evidence import Evidence
 
 PAGES = [*sorted(WORKFLOW.glob("*.md")), *sorted(WORKFLOW.glob("docs/*.md"))]
 PROJECT = tomllib.loads((WORKFLOW / "pyproject.toml").read_text())["project"]
@@ -57,10 +59,17 @@ def test_the_source_files_that_the_architecture_names_exist():
         assert any(WORKFLOW.glob(f"workflow_scripts/**/{name}")) or (WORKFLOW / name).exists(), name
 
 
-def test_the_architectures_example_of_a_predictor_runs():
-    (source,) = [body for page, body in blocks("python") if page == "architecture.md"]
-    exec(source, names := {})
-    assert [row.value for row in names["similarities"]([("da", "sv"), ("da", "ru")])] == [1, 0]
+def test_the_architectures_examples_of_a_metric_and_a_predictor_run():
+    exec("\n".join(body for page, body in blocks("python") if page == "architecture.md"), names := {})
+    outputs = Outputs([], ["a b", "x"], ["a b c d", "x"], "en", 10, {})
+    assert names["word_recall"](outputs)["word_recall"].value == (50 + 100) / 2
+    assert [row.value for row in names["similarities"](Evidence([("da", "sv"), ("da", "ru")]))] == [1, 0]
+
+
+def test_the_tests_that_the_architecture_names_exist():
+    tests = "".join(path.read_text(encoding="utf-8") for path in WORKFLOW.glob("tests/workflow/*.py"))
+    named = re.findall(r"`(test_\w+)`", text_of("docs/architecture.md"))
+    assert named and all(f"def {name}(" in tests for name in named)
 
 
 def keys(section):

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtdifficulty import UserError
-from mtdifficulty.cli.tables import print_rows, print_table
 from mtdifficulty.config import load_study
 from mtdifficulty.files import read_result, read_table, write_rows, write_table
 from mtdifficulty.files.formulas import marked_as_text, unmarked
+from mtdifficulty.files.results import print_rows, print_table
 
 WRITTEN = {
     "=1+1": "'=1+1",

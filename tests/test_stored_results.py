@@ -14,7 +14,7 @@ import yaml
 from mtdifficulty import UserError
 from mtdifficulty.config import load_study
 from mtdifficulty.config.record import FORMAT_VERSION, read_record
-from mtdifficulty.difficulty.tables import gather_scores
+from mtdifficulty.difficulty.tables import write_score_tables
 from mtdifficulty.files import read_lines, read_result, write_lines
 from mtdifficulty.models.precision import follow_trained_models, study_precision
 from toy_corpus import tiny_study, write_corpus
@@ -39,9 +39,16 @@ def test_stored_settings_are_a_study(stored):
 
 
 def test_a_stored_model_translates_as_it_did(stored, cli, tmp_path):
-    folders = [stored / name for name in ("corpus", "subwords", "models/transformer/seed1")]
+    files = ("corpus/test.da", "subwords/da.model", "models/transformer/seed1/da-sv/model.safetensors")
+    given = [
+        "--source",
+        "da",
+        *(stored / file for file in files),
+        "--target-subwords",
+        stored / "subwords/sv.model",
+    ]
     options = ["--beam", 2, "--precision", "fp32", "--device", "cpu", "--output", tmp_path / "sv"]
-    assert cli("step", "translate", "da", "--target", "sv", "--folders", *folders, *options).exit_code == 0
+    assert cli("step", "translate", *given, *options).exit_code == 0
     before = stored / "translations" / RUN / "sv"
     assert read_lines(tmp_path / "sv/da.txt") == read_lines(before / "da.txt")
     details = read_result(before / "da.csv")
@@ -49,7 +56,7 @@ def test_a_stored_model_translates_as_it_did(stored, cli, tmp_path):
 
 
 def test_a_stored_jobs_scores_are_gathered_as_they_were(stored, cli, tmp_path):
-    inputs = [stored / "scores" / RUN / "surface/sv", "--root", stored / "scores"]
+    inputs = ["--part", stored / "scores" / RUN / "surface/sv", "transformer", 1, 2]
     inputs += ["--epochs", stored / "tables/epochs.csv"]
     outputs = [tmp_path / name for name in ("scores.csv", "sentences.csv", "resamples.csv")]
     settings = stored_study(stored).scoring.model_dump_json()
@@ -65,9 +72,11 @@ def test_a_stored_jobs_scores_are_gathered_as_they_were(stored, cli, tmp_path):
 def test_stored_arrays_are_never_unpickled(stored, tmp_path):
     job = shutil.copytree(stored / "scores" / RUN / "surface/sv", tmp_path / RUN / "surface/sv")
     np.savez(job / "sentences.npz", **{"da sv chrf": np.array([Fraction(1, 2)], object)})
-    epochs, outputs = read_result(stored / "tables/epochs.csv"), [tmp_path / name for name in "abc"]
+    epochs, outputs = stored / "tables/epochs.csv", [tmp_path / name for name in "abc"]
     with pytest.raises(UserError, match=r"is damaged .*allow_pickle=False"):
-        gather_scores([job], tmp_path, epochs, stored_study(stored).scoring, outputs)
+        write_score_tables(
+            [(job, "transformer", 1, 2)], [], [], epochs, stored_study(stored).scoring, outputs
+        )
 
 
 def test_results_of_a_later_format_are_refused_and_left_alone(tmp_path):
@@ -140,3 +149,13 @@ def test_format_1_goes_on_in_the_precision_of_its_models(earlier, tmp_path):
         write_lines(results / f"models/other/seed1/{direction}/epochs.csv", ["precision", "bf16"])
     follow_trained_models(results, {"precision": "auto", "systems": {"other": {"engine": "fairseq"}}})
     assert study_precision("bf16", results / "translations") == "fp32"
+
+
+def test_format_1_keeps_what_pretrained_and_finetuned_systems_made_until_a_folder_of_theirs_changes(tmp_path):
+    shutil.unpack_archive(STORED / "format-1-pretrained.tar.xz", tmp_path, filter="data")
+    study = yaml.safe_load((tmp_path / "study.yaml").read_text())
+    costly = {"split_pair_corpus", "finetune", "translate_finetuned", "translate_hub"}
+    assert not costly & set(jobs(run(tmp_path, study, "scores", "--dry-run")))
+    for folder in ("nllb", "pair"):
+        (tmp_path / folder / "added.md").write_text("A change.")
+    assert costly < set(jobs(run(tmp_path, study, "scores", "--dry-run")))

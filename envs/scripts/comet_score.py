@@ -30,27 +30,27 @@ def fetch(model: str, output: Path) -> None:
     from huggingface_hub import snapshot_download
     from transformers import AutoConfig, AutoTokenizer
 
-    aside = beside(output)
-    (aside / "checkpoints").mkdir(parents=True)
+    temporary = beside(output)
+    (temporary / "checkpoints").mkdir(parents=True)
     try:
         if Path(model).is_dir():
             for name in FILES:
-                shutil.copyfile(Path(model, name), aside / name)
+                shutil.copyfile(Path(model, name), temporary / name)
         else:
-            snapshot_download(model, local_dir=aside, allow_patterns=FILES)
-        encoder = yaml.safe_load((aside / FILES[0]).read_text(encoding="utf-8"))["pretrained_model"]
+            snapshot_download(model, local_dir=temporary, allow_patterns=FILES)
+        encoder = yaml.safe_load((temporary / FILES[0]).read_text(encoding="utf-8"))["pretrained_model"]
         for part in (AutoConfig, AutoTokenizer):
-            part.from_pretrained(encoder, trust_remote_code=False).save_pretrained(aside / "encoder")
-        with (aside / FILES[1]).open("rb") as stream:
+            part.from_pretrained(encoder, trust_remote_code=False).save_pretrained(temporary / "encoder")
+        with (temporary / FILES[1]).open("rb") as stream:
             checksum = hashlib.file_digest(stream, "sha256").hexdigest()
-        (aside / "signature.txt").write_text(f"model:{model}|sha256:{checksum[:16]}", encoding="utf-8")
-        aside.replace(output)
+        (temporary / "signature.txt").write_text(f"model:{model}|sha256:{checksum[:16]}", encoding="utf-8")
+        temporary.replace(output)
     except (OSError, ValueError) as error:
         sys.exit(
             f"Cannot fetch the COMET model '{model}': {error}\nA folder with {' and '.join(FILES)} works too."
         )
     finally:
-        shutil.rmtree(aside, ignore_errors=True)
+        shutil.rmtree(temporary, ignore_errors=True)
 
 
 @cache
@@ -93,11 +93,11 @@ def read_lines(path: Path) -> list[str]:
 
 def write_json(path: Path, value: object) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    aside = beside(path)
-    aside.write_text(json.dumps(value, allow_nan=False, indent=0), encoding="utf-8")
+    temporary = beside(path)
+    temporary.write_text(json.dumps(value, allow_nan=False, indent=0), encoding="utf-8")
     if not Path(os.environ.get("MTDIFFICULTY_RUN", ".")).exists():
         sys.exit("A later run of this study has begun, so this job is left to it.")
-    aside.replace(path)
+    temporary.replace(path)
 
 
 def score(

@@ -82,11 +82,11 @@ def tag(marker: Path, text: Path, output: Path) -> None:
                 *conllu_lines(pipeline.posdep(sentence, is_sent=True)["tokens"]),
                 "",
             ]
-    aside = output.with_name(f".partial-{output.name}")
-    aside.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    temporary = output.with_name(f".partial-{output.name}")
+    temporary.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     if not Path(os.environ.get("MTDIFFICULTY_RUN", ".")).exists():
         sys.exit("A later run of this study has begun, so this job is left to it.")
-    aside.replace(output)
+    temporary.replace(output)
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ def split(cli, tmp_path_factory):
     def run(source, languages, *options, seed=1, **corpus):
         output = tmp_path_factory.mktemp("corpus")
         settings = json.dumps({"format": "lines", "source": str(source), **corpus})
-        arguments = ["--corpus", settings, "--seed", seed, "--output", output, *options]
+        arguments = ["--settings", settings, "--seed", seed, "--output", output, *options]
         result = cli("step", "split-corpus", source, *languages, *arguments)
         if result.exit_code:
             assert not any(output.iterdir())

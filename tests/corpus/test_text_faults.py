@@ -33,7 +33,10 @@ def found(cli, write_folder):
 @pytest.fixture
 def warned(cli, tmp_path):
     def warnings(folder, option="--corpus"):
-        assert cli("step", "--warnings", tmp_path / "w.csv", "check-splits", option, folder).exit_code == 0
+        assert (
+            cli("step", "--warnings", tmp_path / "w.csv", "check-splits", *option.split(), folder).exit_code
+            == 0
+        )
         return read_result(tmp_path / "w.csv").set_index("kind")
 
     return warnings
@@ -163,7 +166,7 @@ def test_what_undermines_a_result_is_warned_of(split, write_folder, warned):
 
 
 @pytest.mark.parametrize(
-    ("option", "rule"), [("--corpus", "split_corpus"), ("--pair-corpus", "split_pair_corpus")]
+    ("option", "rule"), [("--corpus", "split_corpus"), ("--pair bart sv", "split_pair_corpus")]
 )
 def test_placeholders_in_stored_splits_are_warned_of_with_the_step_to_take(
     split, write_folder, warned, option, rule

@@ -28,12 +28,16 @@ def gathered(tmp_path_factory, cli):
     ours = {code: np.full(rows.get(f"own/{code}", 50), float(level)) for code, level in LEVELS.items()}
     for part, scores in zip(parts, [ours, dict.fromkeys(LEVELS, np.full(50, 10.0))], strict=True):
         write_measurements(part, {(s, "en"): {"chrf": mean_measurement(scores[s], "", 100)} for s in scores})
-    parts.append(folder / "scores/theirs/imported.csv")
-    write_lines(parts[-1], ["system,source,target,metric,value", "theirs,da,en,chrf,50"])
+    write_lines(folder / "theirs.csv", ["system,source,target,metric,value", "theirs,da,en,chrf,50"])
     write_lines(folder / "epochs.csv", ["system,seed,source,target"])
     result = cli(
-        *["step", "score-tables", *parts, "--root", folder / "scores", "--corpus", folder / "corpus"],
-        *(word for s in ("sv", "nan") for word in ("--own-corpus", "bart", s, "en", folder / "own" / s)),
+        *["step", "score-tables", "--part", parts[0], "bart", 1, 5, "--part", parts[1], "copy", "-", "-"],
+        *["--imported", folder / "theirs.csv", "--corpus", folder / "corpus"],
+        *(
+            w
+            for s in ("sv", "nan")
+            for w in ("--own-corpora", "bart", s, "en", folder / "own" / s, f"own/{s}")
+        ),
         *["--epochs", folder / "epochs.csv", "--settings", load_study().scoring.model_dump_json()],
         *["--output", *(folder / f"{name}.csv" for name in ("scores", "sentences", "resamples"))],
     )

@@ -5,8 +5,10 @@ import pytest
 
 from mtdifficulty import UserError
 from mtdifficulty.difficulty.imported import find_translations, import_translations, imported_scores
-from mtdifficulty.difficulty.translations import score_target
+from mtdifficulty.difficulty.job import ScoringJob
+from mtdifficulty.difficulty.surface import score_target
 from mtdifficulty.files import write_lines
+from mtdifficulty.metrics import cheap_functions
 from mtdifficulty.warnings import recorded
 from toy_corpus import sentences
 
@@ -91,8 +93,12 @@ def imported(folder, lines):
     write_lines(folder / "out/da-sv.txt", REFERENCES)
     write_lines(folder / "out/fi-sv.txt", lines)
     with recorded() as warnings:
-        import_translations(folder / "out", folder, [("da", "sv"), ("fi", "sv")], folder / "mine")
-    scores = score_target(folder / "mine/sv", folder, ["da", "fi"], "sv", 10)
+        import_translations(
+            directions := [("da", "sv"), ("fi", "sv")], folder, folder / "mine", folder / "out"
+        )
+    scores = score_target(
+        ScoringJob(directions, folder / "mine", folder, 10, folder), cheap_functions(["chrf"]), "sv"
+    )
     assert scores["da", "sv"]["chrf"].value == 100
     return warnings, scores["fi", "sv"]
 

@@ -11,10 +11,11 @@ import sacrebleu
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mtdifficulty.difficulty.translations import read_with_reference
+from mtdifficulty.difficulty.single_file import read_with_reference
 from mtdifficulty.files import read_lines, write_lines
 from mtdifficulty.metrics.bootstrap import resampled_sums
-from mtdifficulty.metrics.diagnostics import output_rates
+from mtdifficulty.metrics.diagnostics import failure_rates
+from mtdifficulty.metrics.measurement import Outputs
 from mtdifficulty.metrics.surface import SurfaceScorer, bleu_tokenizer, corpus_bleu
 
 REFERENCES = [
@@ -170,7 +171,9 @@ def test_bleu_does_not_assume_spaces(code, tokenizer):
 
 
 def test_rates_of_failed_output():
-    rates = output_rates(["", "a b", "c", "d"], ["x", "a  b", "c", "y"], [0, 1, 1, 1])
+    rates = failure_rates(
+        Outputs(["x", "a  b", "c", "y"], ["", "a b", "c", "d"], [], "sv", 0, {"cut_off": [0, 1, 1, 1]})
+    )
     assert {name: rate.value for name, rate in rates.items()} == {
         "empty_rate": 0.25,
         "copied_rate": 0.5,

@@ -1,13 +1,15 @@
 import math
+import re
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from mtdifficulty import UserError
 from mtdifficulty.analysis.row_scores import read_in_parts
+from mtdifficulty.arguments import format_directions, parse_directions
 from mtdifficulty.config import load_study
-from mtdifficulty.difficulty.tables import gather_scores
+from mtdifficulty.difficulty.tables import write_score_tables
+from mtdifficulty.files import write_lines
 from mtdifficulty.metrics.measurement import Measurement, write_measurements
 from mtdifficulty.warnings import recorded
 
@@ -22,10 +24,16 @@ def write_jobs(folder, jobs):
     return [folder / name for name in jobs]
 
 
-def gather(folder, parts, ending="csv", **options):
+def gather(folder, parts, ending="csv", own_corpora=()):
+    def keys(part):
+        system, seed, beam = re.match(
+            r"(\w+)(?:/seed(\d+))?(?:/beam(\d+))?", str(part.relative_to(folder))
+        ).groups()
+        return system, seed and int(seed), beam and int(beam)
+
     outputs = [folder / f"{name}.{ending}" for name in "abc"]
-    epochs = pd.DataFrame(columns=["system", "seed", "source", "target"])
-    gather_scores(parts, folder, epochs, load_study().scoring, outputs, **options)
+    write_lines(epochs := folder / "epochs.csv", ["system,seed,source,target"])
+    write_score_tables([(p, *keys(p)) for p in parts], [], own_corpora, epochs, load_study().scoring, outputs)
     return outputs
 
 
@@ -58,7 +66,7 @@ def test_short_outputs_and_several_test_sets_are_warned_of(tmp_path):
     ratios = {(s, "sv"): {"length_ratio": Measurement(r)} for s, r in [("da", 0.9), ("fi", 0.55)]}
     parts = write_jobs(tmp_path, {"m/surface/sv": ratios, "copy/surface/sv": ratios})
     with recorded() as warnings:
-        gather(tmp_path, parts, own_test_sets={("m", "da", "sv"): "own"})
+        gather(tmp_path, parts, own_corpora=[("m", "da", "sv", tmp_path, "own")])
     short, several = warnings
     assert (short.kind, short.system, short.source) == ("short_outputs", "m", "fi")
     assert "in 1 of 2 directions, with these length ratios: fi to sv (0.55)." in short.message
@@ -104,3 +112,8 @@ def test_directions_may_be_given_as_sources_times_targets(cli, tmp_path):
     arguments = ["--directions", "da,sv:da,sv fi:sv", "--corpus", tmp_path, "--output", tmp_path / "run"]
     cli("step", "import-translations", *arguments)
     assert {f"{p.stem}:{p.parent.name}" for p in tmp_path.glob("run/*/*")} == {"da:sv", "sv:da", "fi:sv"}
+
+
+@pytest.mark.parametrize("words", ["da,sv:da,fi,sv", "da:fi,sv fi:da"])
+def test_directions_are_written_as_they_are_read(words):
+    assert format_directions(parse_directions(words)) == words

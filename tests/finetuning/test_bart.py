@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 from mtdifficulty import downloads
 from mtdifficulty.models.bart.model import Bart
 from mtdifficulty.models.bart.representations import pooled_states
-from mtdifficulty.models.bart.steps import Direction
+from mtdifficulty.models.bart.steps import PreparedDirection
 from mtdifficulty.models.bart.weights import PretrainedBart, read_layout
 from mtdifficulty.models.engine.batches import make_batches
 from mtdifficulty.models.engine.beam_search import translate
@@ -41,7 +41,7 @@ def their_outputs(folder, model, source, target):
 @torch.no_grad()
 def largest_difference(folder, theirs, prepared, text):
     """Between the logits on known subwords, ours from one padded batch."""
-    pair = Direction(prepared, "da", "en")
+    pair = PreparedDirection(prepared, "da", "en")
     assert pair.joint.new > 0
     ours = PretrainedBart(folder).model(pair.joint.rows, pair.joint.new)
     encoded = pair.codec("en").encode(text)
@@ -80,7 +80,7 @@ def test_the_logits_of_the_real_bart_base(prepare, tmp_path):
 def test_pooled_states_are_those_of_transformers_without_padding(barts, prepare, tmp_path, layout):
     folder, theirs = barts[layout]
     prepare(folder)
-    pair = Direction(tmp_path / "prepared", "da", "en")
+    pair = PreparedDirection(tmp_path / "prepared", "da", "en")
     encoded = pair.codec("en").encode(TEXT)
     ours = pooled_states(PretrainedBart(folder).model(pair.joint.rows), encoded, encoded[::-1], CPU)
     assert len(ours) == 9

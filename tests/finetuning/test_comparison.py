@@ -8,7 +8,7 @@ import pytest
 import sacrebleu
 
 from mtdifficulty.analysis.comparisons.finetuning import (
-    Contest,
+    PairedOutputs,
     extremes,
     first_epoch,
     gain_and_similarity,
@@ -30,7 +30,7 @@ def bleu(outputs, rows=range(20)):
 def test_means_deviations_and_the_gain():
     cuts = {"baseline": [6, 7, 8], "finetuned": [16, 18, 20]}
     outputs = {model: dict(enumerate(map(at_most, words))) for model, words in cuts.items()}
-    row = next(gains(Contest("en", REFERENCES, outputs), 200, 0.05))
+    row = next(gains(PairedOutputs("en", REFERENCES, outputs).measure(200), 0.05))
     expected = {model: [bleu(at_most(n)) for n in words] for model, words in cuts.items()}
     for model, values in expected.items():
         assert row[model] == pytest.approx(statistics.mean(values))
@@ -41,7 +41,7 @@ def test_means_deviations_and_the_gain():
 
 def test_one_seed_has_no_deviation_and_japanese_is_scored_by_characters():
     outputs = {"baseline": {1: ["図を示す"]}, "finetuned": {1: ["燃料の図を示す"]}}
-    row = next(gains(Contest("ja", ["燃料の図を示す"], outputs), 100, 0.05))
+    row = next(gains(PairedOutputs("ja", ["燃料の図を示す"], outputs).measure(100), 0.05))
     assert np.isnan(row["baseline_deviation"]) and "tok:char" in row["signature"]
     assert row["baseline"] == pytest.approx(100 * np.exp(1 - 7 / 4))
 
@@ -50,8 +50,10 @@ def test_a_baseline_that_fails_on_long_sentences_is_found_out():
     worse_when_short = [
         "no" if length < 8 else line for line, length in zip(REFERENCES, LENGTHS, strict=True)
     ]
-    contest = Contest("en", REFERENCES, {"baseline": {1: at_most(10)}, "finetuned": {1: worse_when_short}})
-    rows, examples = first_epoch(contest, [f"source {n}" for n in LENGTHS], LENGTHS, 3, 1)
+    paired = PairedOutputs(
+        "en", REFERENCES, {"baseline": {1: at_most(10)}, "finetuned": {1: worse_when_short}}
+    )
+    rows, examples = first_epoch(paired, [f"source {n}" for n in LENGTHS], LENGTHS, 3, 1)
     groups = {row["group"]: row for row in rows}
     assert [groups[name]["length"] for name in ("gain_most", "lose_most", "longest", "shortest")] == [
         23,

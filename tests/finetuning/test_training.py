@@ -8,7 +8,7 @@ import sacrebleu
 import torch
 
 from mtdifficulty.files import read_lines
-from mtdifficulty.models.bart.steps import Direction
+from mtdifficulty.models.bart.steps import PreparedDirection
 from mtdifficulty.models.bart.weights import PretrainedBart
 from mtdifficulty.models.engine.batches import make_batches
 from mtdifficulty.models.engine.checkpoints import ResumeStore
@@ -26,14 +26,23 @@ def finetune(barts, prepare, study, cli, tmp_path):
 
     def run(output, baseline=False, **settings):
         made = study(**settings)
-        options = ["--direction", "da", "en", "--prepared", tmp_path / "prepared", "--pretrained", folder]
+        options = [
+            "--source",
+            "da",
+            "--target",
+            "en",
+            "--folder",
+            tmp_path / "prepared",
+            "--pretrained",
+            folder,
+        ]
         options += [
             "--baseline",
             baseline,
             "--recipe",
             made.systems["bart"].recipe(made.precision).model_dump_json(),
         ]
-        options += ["--seed", 1, "--version", 1, "--device", "cpu", "--resume", tmp_path / output / "resume"]
+        options += ["--seed", 1, "--version", 1, "--device", "cpu", "--language", "en"]
         return cli("step", "finetune", *options, "--output", tmp_path / output)
 
     return run
@@ -64,7 +73,7 @@ def test_a_resumed_run_keeps_the_first_epochs_translations(finetune, tmp_path, m
 
 
 def test_only_the_finetuned_model_starts_from_the_pretrained_weights(finetune, barts, tmp_path):
-    pair = Direction(tmp_path / "prepared", "da", "en")
+    pair = PreparedDirection(tmp_path / "prepared", "da", "en")
     original = barts["mbart"][1].model.encoder.layers[0].fc1.weight.detach().flatten()
     for baseline, expected in (False, 1), (True, 0):
         assert finetune(f"{baseline}", baseline, training={"max_epochs": 1}).exit_code == 0

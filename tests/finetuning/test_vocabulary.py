@@ -8,7 +8,7 @@ import transformers
 from mtdifficulty import UserError
 from mtdifficulty.files import read_lines, read_result
 from mtdifficulty.models.bart.pretokenizers import BOUNDARY, mark_boundaries, pretokenizer, read_unmarked
-from mtdifficulty.models.bart.steps import Direction
+from mtdifficulty.models.bart.steps import PreparedDirection
 from mtdifficulty.models.bart.vocabulary import JointVocabulary, read_tokenizer
 from mtdifficulty.models.subwords import EOS, SPECIALS
 
@@ -29,7 +29,7 @@ def test_matching_subwords_share_a_number_and_others_are_added(barts, layout):
 @LAYOUTS
 def test_both_languages_come_back_as_they_were_written(barts, prepare, tmp_path, layout):
     prepare(barts[layout][0], more=[("Blåbær 설치 … 12？", "Version 12, café au lait.")])
-    pair = Direction(tmp_path / "prepared", "da", "en")
+    pair = PreparedDirection(tmp_path / "prepared", "da", "en")
     for language in ("da", "en"):
         encoded = pair.encoded("test", language)
         assert pair.codec(language).decode([ids[:-1] for ids in encoded]) == read_lines(
@@ -40,7 +40,7 @@ def test_both_languages_come_back_as_they_were_written(barts, prepare, tmp_path,
 
 def test_the_spelling_of_a_special_subword_is_text(barts, prepare, tmp_path):
     prepare(barts["bart"][0])
-    codec = Direction(tmp_path / "prepared", "da", "en").codec("en")
+    codec = PreparedDirection(tmp_path / "prepared", "da", "en").codec("en")
     (ids,) = codec.encode(["a </s> <pad> b"])
     assert min(ids[:-1]) >= SPECIALS and ids[-1] == EOS and codec.decode([ids]) == ["a </s> <pad> b"]
 
@@ -94,7 +94,7 @@ def test_no_subword_crosses_a_word_boundary(barts, prepare, tmp_path):
     subwords = []
     for pretokenizers in ({}, {"da": "moses"}):
         prepare(barts["bart"][0], more=[("?!", "x")] * 40, pretokenizers=pretokenizers)
-        pair = Direction(tmp_path / "prepared", "da", "en")
+        pair = PreparedDirection(tmp_path / "prepared", "da", "en")
         ids = pair.encoded("test", "da")[-1][:-1]
         subwords.append(list(filter(None, pair.codec("da").decode([[number] for number in ids]))))
         assert read_unmarked(tmp_path / "prepared/test.da") == read_lines(tmp_path / "test.da")

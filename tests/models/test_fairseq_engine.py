@@ -7,7 +7,6 @@ import os
 import signal
 import subprocess
 import sys
-from dataclasses import astuple
 from functools import partial
 
 import pytest
@@ -16,13 +15,13 @@ import torch
 
 from fairseq_setup import make_recipe, path_with_fairseq, running_fairseq, word_for_word
 from mtdifficulty import UserError
+from mtdifficulty.arguments import ModelInput
 from mtdifficulty.config.systems import Subwords
 from mtdifficulty.files import read_lines, write_lines
-from mtdifficulty.metrics.surface import corpus_bleu
 from mtdifficulty.models.engine import steps as builtin_engine
 from mtdifficulty.models.engine.beam_search import translate
 from mtdifficulty.models.engine.checkpoints import sole_writer
-from mtdifficulty.models.engine.run_files import Folders, Side, translate_test_set
+from mtdifficulty.models.engine.run_files import Side, TrainingJob, translate_test_set
 from mtdifficulty.models.fairseq import steps as fairseq_engine
 from mtdifficulty.models.fairseq.commands import generate
 from mtdifficulty.models.hardware import Hardware
@@ -30,7 +29,6 @@ from mtdifficulty.models.subwords import Vocabulary, train_subwords
 
 external = pytest.mark.external
 CPU = Hardware(torch.device("cpu"), bf16=False)
-BLEU = partial(corpus_bleu, language="sv")
 MODEL = {"encoder_layers": 1, "decoder_layers": 1, "norm": "pre", "dropout": 0.1}
 TRAINING = {"learning_rate": 0.01, "batch_tokens": 400, "max_length": 40, "label_smoothing": 0.1}
 # On so few rows it soon overfits: patience runs out, and min_epochs carries it on.
@@ -63,15 +61,19 @@ def sides(tmp_path_factory):
     return made
 
 
+def job_in(folder):
+    return TrainingJob(language="sv", seed=1, version=1, output=folder, device="cpu")
+
+
 def train(fairseq, sides, recipe, folder):
-    fairseq_engine.train_model(*sides, recipe, 1, 1, fairseq, BLEU, folder / ".resume", folder)
+    fairseq_engine.train_model(fairseq, job_in(folder), recipe, *sides)
 
 
 def arguments(sides, recipe, folder, device="cpu"):
     return [
-        *("step", "train-fairseq", "--source", *astuple(sides[0]), "--target", *astuple(sides[1])),
+        *("step", "train-fairseq", "--source", *sides[0], "--target", *sides[1]),
         *("--language", "sv", "--recipe", recipe.model_dump_json(), "--seed", "1", "--version", "1"),
-        *("--resume", folder / ".resume", "--output", folder, "--device", device),
+        *("--output", folder, "--device", device),
     ]
 
 
@@ -118,16 +120,17 @@ def test_the_best_epoch_before_patience_ran_out_is_kept(fairseq, sides, unbroken
     assert files == {"model.safetensors", "epochs.csv", "summary.json", "finished.json"}
 
     # The held-out rows are the test set too, so the kept weights must give the best epoch's figures again.
-    best, folders = epochs[summary["best_epoch"] - 1], Folders(*[sides[0].train.parent] * 2, unbroken.parent)
+    best, weights = epochs[summary["best_epoch"] - 1], unbroken / "model.safetensors"
+    source, target = (ModelInput("da", side.valid, side.subwords, weights) for side in sides)
     references = read_lines(sides[1].valid)
     tokens = sum(map(len, Vocabulary(sides[1].subwords).encode(references)))
-    bits = builtin_engine.reference_bits("da", "sv", folders, CPU.device).sum()
+    bits = builtin_engine.reference_bits(source, target, CPU.device).sum()
     assert bits / tokens == pytest.approx(float(best["valid_loss"]), abs=1e-5)
     for name, search in (
         ("theirs", partial(generate, fairseq, beam=2)),
         ("ours", partial(translate, beam=2, hardware=CPU)),
     ):
-        translate_test_set(["da"], "sv", folders, search, CPU.device, tmp_path / name)
+        translate_test_set([source], target.subwords, search, CPU, tmp_path / name)
     outputs = read_lines(tmp_path / "theirs" / "da.txt")
     assert outputs == read_lines(tmp_path / "ours" / "da.txt")
     assert sacrebleu.corpus_bleu(outputs, [references]).score == pytest.approx(float(best["valid_bleu"]))
@@ -172,7 +175,7 @@ def test_only_the_same_job_resumes_a_saved_state(fairseq, sides, tmp_path, caplo
 
     for engine in (fairseq_engine, builtin_engine):
         monkeypatch.setattr(engine, "write_run", fail)
-    ours = partial(builtin_engine.train_model, *sides, SHORT, 1, 1, CPU, BLEU, tmp_path / ".resume", tmp_path)
+    ours = partial(builtin_engine.train, job_in(tmp_path), SHORT, source=sides[0], target=sides[1])
     run(partial(train, fairseq, sides, SHORT, tmp_path))
     assert "afresh" in run(ours)
     assert "afresh" in run(partial(train, fairseq, sides, SHORT, tmp_path))

@@ -12,7 +12,7 @@ import torch
 from torch.nn import functional
 
 from mtdifficulty.config import load_study
-from mtdifficulty.models.engine import operators
+from mtdifficulty.models import operators
 from mtdifficulty.models.engine.batches import make_batches
 from mtdifficulty.models.engine.beam_search import largest, translate
 from mtdifficulty.models.engine.loss import sentence_bits, smoothed_loss

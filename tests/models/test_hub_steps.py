@@ -191,7 +191,7 @@ def test_a_models_own_code_runs_only_when_asked(translate, tmp_path, monkeypatch
 def test_an_output_of_several_lines_stays_one_row(tmp_path):
     texts = ["\nOne.\n\nTwo.\r\n", "", "a\u2028b\x85c", " plain "]
     write_decoded(tmp_path / "da.json", {"sv": [(text, -1.5, not text) for text in texts]})
-    lay_out([tmp_path / "da.json"], ["sv", "fi"], tmp_path / "run")
+    lay_out({"da": tmp_path / "da.json"}, ["sv", "fi"], tmp_path / "run")
     assert read_lines(tmp_path / "run/sv/da.txt") == ["One. Two.", "", "a b c", "plain"]
     details = pd.read_csv(tmp_path / "run/sv/da.csv").to_dict("list")
     assert details == {"log_probability": [-1.5] * 4, "cut_off": [0, 1, 0, 0], "several_lines": [1, 0, 1, 0]}

@@ -21,11 +21,11 @@ def test_a_record_that_is_cut_short_is_refused(tmp_path, name, end):
     folder = tmp_path / "mine/seed3/pt-BR-da"
     write_lines(folder / "epochs.csv", EPOCHS)
     write_json(folder / "summary.json", asdict(Summary(2, 2, 2, 100, 0, 1000, 2.0)))
-    epochs, _ = gather_runs([folder / "summary.json"], ["pt-BR", "da"])
+    epochs, _ = gather_runs([(folder, "mine", 3, "pt-BR", "da")])
     assert epochs.loc[1, ["seed", "source", "valid_bleu"]].tolist() == [3, "pt-BR", 31.5]
     (folder / name).write_bytes((folder / name).read_bytes()[:end])
     with pytest.raises(UserError, match="pt-BR-da is damaged"):
-        gather_runs([folder / "summary.json"], ["pt-BR", "da"])
+        gather_runs([(folder, "mine", 3, "pt-BR", "da")])
 
 
 def test_models_that_still_improved_or_differ_in_precision_give_one_warning_per_system(tmp_path, cli):
@@ -40,8 +40,10 @@ def test_models_that_still_improved_or_differ_in_precision_give_one_warning_per_
     for name, (best, precision) in models.items():
         write_lines(tmp_path / name / "epochs.csv", [line.replace("fp32", precision) for line in EPOCHS])
         write_json(tmp_path / name / "summary.json", asdict(Summary(best, 2, 2, 100, 0, 1000, 2.0)))
-    options = ["--languages", "da sv", "--epochs", tmp_path / "e.csv", "--training", tmp_path / "t.csv"]
-    cli("step", "--warnings", tmp_path / "w.csv", "training-tables", *tmp_path.rglob("*.json"), *options)
+    options = ["--epochs", tmp_path / "e.csv", "--training", tmp_path / "t.csv"]
+    for name in models:
+        options += ["--model", tmp_path / name, *name.replace("seed", "").replace("-", "/").split("/")]
+    cli("step", "--warnings", tmp_path / "w.csv", "training-tables", *options)
     found = read_result(tmp_path / "w.csv")
     assert found[["kind", "system"]].values.tolist() == [
         ["still_improving", "short"],

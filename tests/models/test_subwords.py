@@ -4,7 +4,7 @@ import pytest
 
 from mtdifficulty import UserError
 from mtdifficulty.config.systems import Subwords
-from mtdifficulty.models.subword_table import write_subword_table
+from mtdifficulty.models.subword_steps import write_subword_table
 from mtdifficulty.models.subwords import EOS, UNK, Vocabulary, train_subwords
 from mtdifficulty.warnings import recorded
 from toy_corpus import sentences
@@ -18,17 +18,10 @@ def learn(tmp_path, text, size):
 
 def test_a_vocabulary_too_large_is_reduced_and_recorded(tmp_path, cli):
     size = len(learn(tmp_path, sentences("da", 50), 8000))
-    cli(
-        "step",
-        "subword-table",
-        tmp_path / "subwords.model",
-        "--requested",
-        8000,
-        "--output",
-        tmp_path / "t.csv",
-    )
+    options = ["--model", "da", tmp_path / "subwords.model", "--requested", 8000]
+    cli("step", "subword-table", *options, "--output", tmp_path / "t.csv")
     assert size < 200
-    assert (tmp_path / "t.csv").read_text() == f"language,requested,size\nsubwords,8000,{size}\n"
+    assert (tmp_path / "t.csv").read_text() == f"language,requested,size\nda,8000,{size}\n"
 
 
 def test_a_vocabulary_too_small_grows_to_hold_the_alphabet(tmp_path):
@@ -67,8 +60,6 @@ def test_a_vocabulary_of_characters_is_warned_about(tmp_path, size, warned):
     words = [chr(0x4E00 + first) + chr(0x4E00 + first + 1) for first in range(0, 200, 2)]
     learn(tmp_path, [" ".join(generator.sample(words, 8)) for _ in range(300)], size)
     with recorded() as found:
-        write_subword_table(
-            [(tmp_path / "subwords.model").rename(tmp_path / "zh.model")], size, tmp_path / "t"
-        )
+        write_subword_table({"zh": tmp_path / "subwords.model"}, size, tmp_path / "t")
     assert [(one.kind, one.language) for one in found] == ([("character_vocabulary", "zh")] if warned else [])
     assert all("above 201" in one.message for one in found)

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
@@ -37,13 +38,7 @@ def command(folder, output="da-fi", seed=1, device="cpu", **changes):
     recipe = load_study(tiny_study(**changes)).recipe("transformer").model_dump_json()
     arguments = ["step", "train", "--source", *side("da"), "--target", *side("fi"), "--language", "fi"]
     arguments += ["--recipe", recipe, "--seed", seed, "--version", 1, "--device", device]
-    return [
-        *map(str, arguments),
-        "--resume",
-        str(folder / output / ".resume"),
-        "--output",
-        str(folder / output),
-    ]
+    return [*map(str, arguments), "--output", str(folder / output)]
 
 
 def outcome(folder):
@@ -52,9 +47,10 @@ def outcome(folder):
     ).to_dict()
 
 
-def translate(cli, folder):
-    options = ["--folders", folder, folder, folder, "--beam", 4, "--precision", "fp32", "--device", "cpu"]
-    return cli("step", "translate", "da", "--target", "fi", *options, "--output", folder / "output")
+def translate(cli, folder, model="da-fi", output="output", precision="fp32"):
+    source = ["da", folder / "test.da", folder / "da.model", folder / model / "model.safetensors"]
+    options = ["--source", *source, "--target-subwords", folder / "fi.model", "--beam", 4, "--device", "cpu"]
+    return cli("step", "translate", *options, "--precision", precision, "--output", folder / output)
 
 
 def interrupt(cli, monkeypatch, arguments, epochs):
@@ -86,7 +82,7 @@ def test_a_model_learns_to_translate_and_reverse(folder, cli, changes):
     outputs, references = read_lines(folder / "output/da.txt"), read_lines(folder / "test.fi")
     assert sacrebleu.corpus_bleu(outputs, [references]).score > 80
     assert pd.read_csv(folder / "da-fi/epochs.csv")["valid_bleu"].max() > 80
-    assert [path.name for path in (folder / "da-fi").rglob("*.safetensors")] == ["model.safetensors"]
+    assert len({path.stat().st_ino for path in (folder / "da-fi").rglob("*.safetensors")}) == 1
     assert (folder / "da-fi/model.safetensors").stat().st_mode == (folder / "da-fi/epochs.csv").stat().st_mode
 
 
@@ -220,8 +216,7 @@ def test_a_study_that_began_in_fp32_stays_so_on_a_machine_with_bf16(folder, cli,
     on_machine(monkeypatch, has_bf16=True)
     assert cli(*arguments).exit_code == 0
     results = folder / "results/toy"
-    options = ["--folders", folder, folder, results / "models", "--beam", 1, "--precision", "auto"]
-    cli("step", "translate", "da", "--target", "fi", *options, "--device", "cpu", "--output", results / "fi")
+    translate(cli, folder, results / "models/da-fi", results / "fi", "auto")
     assert list(pd.read_csv(results / "models/da-fi/epochs.csv")["precision"]) == ["fp32"] * 3
     assert set(pd.read_csv(results / "fi/da.csv")["precision_bits"]) == {32}
 
@@ -236,7 +231,7 @@ def test_a_study_that_began_in_bf16_stops_without_it_and_naming_it_keeps_the_mod
     refused = cli(*command(folder, in_study(folder, "other"), precision="auto", **quick))
     assert refused.exit_code == 1 and "'precision: auto' this study began in bf16" in refused.stderr
     assert not set_up("cpu", "auto", 1, folder / "results/toy/scores/bertscore").bf16
-    set_model_aside(folder / model)
+    delete_outputs(folder / model)
     cli(*command(folder, model, precision="bf16", **quick))
     assert "already trained" in caplog.text
 
@@ -248,10 +243,10 @@ def test_outside_a_study_no_state_is_resumed_in_another_precision(folder, cli, m
     assert "began in fp32, and 'precision: auto' gives bf16" in cli(*command(folder, precision="auto")).stderr
 
 
-def set_model_aside(model):
+def delete_outputs(model):
     """As the workflow does before it starts a job again."""
+    finished.hold(model)
     for name in ("model.safetensors", "epochs.csv", "summary.json"):
-        finished.set_aside(model / name)
         (model / name).unlink(missing_ok=True)
 
 
@@ -261,7 +256,20 @@ def test_damage_to_a_models_small_files_does_not_cost_its_weights(folder, cli, c
     for _ in range(2):
         (folder / "da-fi/summary.json").unlink()
         (folder / "da-fi/epochs.csv").write_text("epoch")
-        set_model_aside(folder / "da-fi")
+        delete_outputs(folder / "da-fi")
         cli(*command(folder))
     assert caplog.text.count("already trained") == 2
     assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_finished_model_is_kept_on_a_file_system_without_hard_links(folder, cli, monkeypatch, caplog):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "hardlink_to", refuse)
+    cli(*command(folder))
+    before = outcome(folder / "da-fi")
+    finished.release(folder / "da-fi")
+    delete_outputs(folder / "da-fi")
+    cli(*command(folder))
+    assert "already trained" in caplog.text and outcome(folder / "da-fi") == before

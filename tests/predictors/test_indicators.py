@@ -112,7 +112,7 @@ def sentence_indicators(cli, tmp_path):
                 "why",
             ],
             *["--tagged", "fr", tmp_path / "fr.conllu", tmp_path / "test.fr"],
-            *["--taggers", tmp_path / "taggers.csv", "--output", tmp_path / "out.csv"],
+            *["--tagger-table", tmp_path / "taggers.csv", "--output", tmp_path / "out.csv"],
         )
 
     return run

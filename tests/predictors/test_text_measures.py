@@ -16,16 +16,16 @@ from mtdifficulty.predictors.text.word_order import MOST_ROWS, reordering, rows_
 
 def test_subword_overlap_is_shared_types_over_the_sum(cli, tmp_path):
     # Character models make the types countable: ▁ a b c д against ▁ b c d e ж. Neither model knows д or ж.
-    arguments = []
+    arguments = ["--sources", "da,sv", "--targets", "da,sv", "--corpus", tmp_path]
     for code, known, text in ("da", "abc", "abc cab д"), ("sv", "bcde", "bcde ж"):
         model = io.BytesIO()
         SentencePieceTrainer.train(
             sentence_iterator=iter([known]), model_writer=model, model_type="char", minloglevel=2
         )
         (tmp_path / f"{code}.model").write_bytes(model.getvalue())
-        write_lines(tmp_path / code, [text])
-        arguments += ["--language", code, tmp_path / f"{code}.model", tmp_path / code]
-    cli("step", "subword-overlap", *arguments, "--output", tmp_path / "out.csv")
+        write_lines(tmp_path / f"test.{code}", [text])
+        arguments += ["--subword-model", code, tmp_path / f"{code}.model"]
+    cli("step", "measure-similarity", "subword_overlap", *arguments, "--output", tmp_path / "out.csv")
     assert pd.read_csv(tmp_path / "out.csv")["value"].tolist() == pytest.approx([3 / 11, 3 / 11])
 
 
@@ -111,7 +111,7 @@ def sentences(prefix, rows):
 @pytest.fixture
 def warnings_of_gathering(cli, tmp_path):
     def gather():
-        options = ["--sources", "en", "--targets", "ja", "--measure", "word_order"]
+        options = ["--sources", "en", "--targets", "ja", "--measures", "word_order"]
         files = [tmp_path / "out.csv", "--output", tmp_path / "similarity.csv"]
         cli("step", "--warnings", tmp_path / "warnings.csv", "gather-similarity", *options, *files)
         return pd.read_csv(tmp_path / "warnings.csv")["message"].tolist()

@@ -5,8 +5,8 @@ from mtdifficulty import UserError
 from mtdifficulty.config import load_study
 from mtdifficulty.config.properties import RELEASED_SHA256, Properties
 from mtdifficulty.files.checksums import checksum
-from mtdifficulty.languages import directions_between, matching
-from mtdifficulty.predictors.properties.steps import gather_properties, measure_fertility
+from mtdifficulty.languages import matching
+from mtdifficulty.predictors.properties.steps import PropertyJob, gather_properties, measure_fertility
 from mtdifficulty.predictors.properties.table import read_property_table
 from mtdifficulty.predictors.typology.genealogy import genealogy_table
 from mtdifficulty.warnings import recorded
@@ -24,9 +24,17 @@ def gather(tmp_path):
             (tmp_path / name).write_text(text)
         texts, treebanks = (dict.fromkeys(targets, tmp_path / name) for name in ("text", "treebank"))
         settings = Properties(source="table", window=2, **settings)
-        directions = directions_between(["en"], targets)
         table = gather_properties(
-            directions, settings, tmp_path / "table", texts, treebanks, [], covers or {}, False
+            PropertyJob(
+                sources=["en"],
+                targets=targets,
+                settings=settings,
+                table=tmp_path / "table",
+                texts=texts,
+                treebanks=treebanks,
+                fertility=[],
+                covers=covers or {},
+            )
         )
         return {(row.property, row.target): row for row in table.itertuples()}
 
@@ -131,15 +139,26 @@ def test_fertility_of_a_pretrained_tokenizer(tmp_path):
     tokenizer.save(str(tmp_path / "tokenizer.json"))
     (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "PreTrainedTokenizerFast"}')
     (tmp_path / "text").write_text("a ab\nabb\n")
-    assert measure_fertility("hub", [("da", tmp_path, tmp_path / "text")])["value"].item() == (1 + 2 + 3) / 3
+    measure_fertility("hub", [("da", tmp_path, tmp_path / "text")], tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["value"].item() == (1 + 2 + 3) / 3
 
 
 def test_the_released_table_gives_the_papers_sample(test_data):
     path = test_data / "hirak/lang_data.csv"
     assert checksum(path) == RELEASED_SHA256
     paper = pd.read_csv(test_data / "hirak/paper_languages.csv")
-    directions = directions_between(["eng_Latn"], list(paper["lang"]))
-    table = gather_properties(directions, Properties(source="released"), path, {}, {}, [], {}, False)
+    table = gather_properties(
+        PropertyJob(
+            sources=["eng_Latn"],
+            targets=list(paper["lang"]),
+            settings=Properties(source="released"),
+            table=path,
+            texts={},
+            treebanks={},
+            fertility=[],
+            covers={},
+        )
+    )
     values = table.pivot(index="target", columns="property", values="value")
     complete = values.dropna(subset=["glotcc_size", "mattr", "head_finality", "genetic_distance"])
     assert set(complete.index) == set(paper.query("in_regression == 1")["lang"]) - {"eng_Latn"}
@@ -160,7 +179,8 @@ def test_fertility_of_opus_mt_is_in_its_targets_subwords(tmp_path):
     tokenizer.save_pretrained(tmp_path / "model")
     (tmp_path / "text").write_text("ab ab\n")
     assert len(tokenizer.tokenize("ab ab")) == 4
-    assert measure_fertility("opus", [("da", tmp_path / "model", tmp_path / "text")])["value"].item() == 1
+    measure_fertility("opus", [("da", tmp_path / "model", tmp_path / "text")], tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["value"].item() == 1
 
 
 def test_wals_features_and_words_are_categories(tmp_path):

@@ -94,7 +94,7 @@ def test_a_second_run_is_refused_and_a_killed_ones_job_gives_way(unbroken, copie
 
 
 TRANSLATION = "results/toy/translations/transformer/seed1/beam2/sv/da.txt"
-ARRAYS = "results/toy/scores/transformer/seed1/beam2/surface/sv/sentences.npz"
+ARRAYS = "results/toy/scores/transformer/seed1/beam2/surface/sentences.npz"
 SCORING = {"score_surface", "score_tables", "scores"}
 
 

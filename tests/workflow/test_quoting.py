@@ -97,6 +97,15 @@ def test_models_and_prompts_reach_their_commands_whole(tmp_path):
             reached.add(words[words.index("step") + 1])
         if "translate-hub" in words:
             assert json.loads(words[words.index("--settings") + 1])["prompt"] == prompt
+    naming_it = [job for job in printed.split("\n\n") if "Shell command" in job and "$HOME" in job]
+    inputs = [re.search(r"^    input: (.*)", job, re.MULTILINE)[1] for job in naming_it]
+    # A job's record has the checksums of its inputs. These two only get the path as part of the settings.
+    lacking = {
+        re.search(r"rule (\w+):", job)[1]
+        for job, own in zip(naming_it, inputs, strict=True)
+        if PATH not in own
+    }
+    assert lacking == {"score_tables", "write_report"}
     assert reached >= {"translate-hub", "cached", "finetune", "cka", "bertscore", "tag", "treebank"}
 
 

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -68,7 +69,9 @@ def cluster_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("""the "cluster's" $work""")
     write_small_archive(folder / SOURCE, ["da", "sv"])
     quick = ["--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1]
-    whole = shlex.join(command(folder, STUDY, *site_profile(folder), *quick))
+    (folder / "my python").symlink_to(sys.prefix)  # its path needs quotes, as the folder's does
+    _, *arguments = command(folder, STUDY, *site_profile(folder), *quick)
+    whole = shlex.join([str(folder / "my python/bin/python"), *arguments])
     script = f"""
         {whole} --config device=auto --retries 0 -- {MODEL}/model.safetensors > refused.txt 2>&1
         echo "exit $?" >> refused.txt
@@ -110,7 +113,7 @@ def test_costep_goes_to_a_report_and_a_cancelled_job_resumes_with_more_room(clus
     cancelled, resumed = jobs[jobs["Comment"].str.contains("rule_train_.*da_sv")].iloc[1:].itertuples()
     assert cancelled.State.startswith("CANCELLED") and resumed.State == "COMPLETED"
     assert (cancelled.TimelimitRaw, resumed.TimelimitRaw) == ("120", "240")
-    assert not jobs["Comment"].str.contains("download|subwords|score_surface|write_report").any()
+    assert not jobs["Comment"].str.contains("download|subwords|write_report").any()
 
 
 @pytest.mark.external
@@ -128,3 +131,19 @@ def test_a_preempted_job_is_submitted_again_and_resumes(cluster_run):
     assert (
         "Resuming after epoch" in (folder / "results/toy/logs/train/transformer/seed1/sv-da.log").read_text()
     )
+
+
+def test_a_cluster_jobs_command_reaches_the_shell_whole():
+    script = """if True:
+        import snakemake.api
+        import snakemake_executor_plugin_slurm as outer, snakemake_executor_plugin_slurm_jobstep as inner
+        from snakemake_interface_executor_plugins.utils import format_cli_arg
+        from mtdifficulty.workflow.patches import quote_cluster_commands
+
+        quote_cluster_commands("'my python'")
+        pythons = (plugin.Executor.get_python_executable(None) for plugin in (outer, inner))
+        print(*pythons, format_cli_arg("--directory", "it's $HOME"))
+    """
+    line = subprocess.check_output([sys.executable, "-c", script], text=True)
+    words = subprocess.check_output(["bash", "-c", f"printf '%s|' {line}"], text=True)
+    assert words == "my python|my python|--directory|it's $HOME|"

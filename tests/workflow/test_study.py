@@ -82,7 +82,7 @@ REPORT = {"write_report", "all"}
             {},
             {"train", "translate", "score_surface", "xmi"},
         ),
-        ({"decoding": {"beams": [2, 3]}}, {"translate": 3, "score_surface": 3}, {"train", "xmi"}),
+        ({"decoding": {"beams": [2, 3]}}, {"translate": 3, "score_surface": 1}, {"train", "xmi"}),
         (
             {"scoring": {"bleu_threshold": 9, "late_epoch": 2}},
             {"score_tables": 1},

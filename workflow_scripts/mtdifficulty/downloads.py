@@ -50,14 +50,14 @@ def link_to_cache(link: Path, entry: Path, command: Sequence[str], /, made_from:
         entry = entry.with_name(f"{entry.name}-{verified_checksum(made_from)[:12]}")
     if status := _fill(entry, command):
         sys.exit(status)
-    with atomic_write(link) as aside:
-        aside.symlink_to(entry.absolute())
+    with atomic_write(link) as temporary:
+        temporary.symlink_to(entry.absolute())
 
 
 def copy_folder(folder: Path, /, output: Path) -> None:
     """Copies a downloaded model, whole or not at all."""
-    with atomic_folder(output) as aside:
-        shutil.copytree(folder, aside, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+    with atomic_folder(output) as temporary:
+        shutil.copytree(folder, temporary, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
 
 
 def _fill(entry: Path, command: Sequence[str]) -> int:
@@ -80,9 +80,9 @@ def remove_dead_links(folder: Path) -> None:
 
 def download(source: str, /, sha256: str | None, output: Path) -> None:
     """Fetches a URL or a wheel, and checks its checksum."""
-    with atomic_write(output) as aside:
-        (_fetch_wheel if source.startswith(_WHEEL) else _fetch_url)(source, aside)
-        verify(checksum(aside), sha256, source)
+    with atomic_write(output) as temporary:
+        (_fetch_wheel if source.startswith(_WHEEL) else _fetch_url)(source, temporary)
+        verify(checksum(temporary), sha256, source)
 
 
 def _fetch_url(url: str, destination: Path) -> None:
@@ -141,7 +141,7 @@ def download_model(address: str, /, output: Path) -> None:
     import huggingface_hub
 
     name, _, revision = address.removesuffix(_WITH_CODE).partition("@")
-    with atomic_folder(output) as aside:
+    with atomic_folder(output) as temporary:
         try:
             found = huggingface_hub.model_info(name, revision=revision or None)
             wanted = model_files(
@@ -149,7 +149,7 @@ def download_model(address: str, /, output: Path) -> None:
             )
             if wanted:
                 huggingface_hub.snapshot_download(
-                    name, revision=revision or None, local_dir=aside, allow_patterns=wanted
+                    name, revision=revision or None, local_dir=temporary, allow_patterns=wanted
                 )
         except Exception as error:  # the hub's client raises its HTTP library's errors too
             raise UserError(
@@ -157,4 +157,4 @@ def download_model(address: str, /, output: Path) -> None:
             ) from error
         if not wanted:
             raise UserError(f"The model '{name}' has neither safetensors nor PyTorch weights.")
-        write_text(aside / "commit.txt", f"{found.sha}\n")
+        write_text(temporary / "commit.txt", f"{found.sha}\n")

@@ -30,15 +30,15 @@ def import_translations(
     files = find_translations(folder, directions, output.name) if folder else copies
     lines = {pair: read_given_translation(path, corpus / f"test.{pair[1]}") for pair, path in files.items()}
     out_of_order = _out_of_order(files, lines, corpus, output.name) if folder else []
-    with atomic_folder(output) as aside:
+    with atomic_folder(output) as temporary:
         for _, target in directions:
-            (aside / target).mkdir(exist_ok=True)
+            (temporary / target).mkdir(exist_ok=True)
         for (source, target), translations in lines.items():
             if (source, target) in out_of_order:
                 reason = f"the lines of {files[source, target].name} are not in the order of the test set"
-                write_lines(aside / target / f"{source}{LEFT_OUT}", [reason])
+                write_lines(temporary / target / f"{source}{LEFT_OUT}", [reason])
             else:
-                write_lines(aside / target / f"{source}.txt", translations)
+                write_lines(temporary / target / f"{source}.txt", translations)
 
 
 def _out_of_order(

@@ -1,7 +1,7 @@
 """Scoring one file of a user's, outside any study."""
 
-import logging
 import math
+import sys
 from pathlib import Path
 
 from mtdifficulty import UserError
@@ -12,14 +12,12 @@ from mtdifficulty.metrics.measurement import Measurement
 from mtdifficulty.metrics.surface import SurfaceScorer
 from mtdifficulty.warnings import warn
 
-log = logging.getLogger(__name__)
-
 
 def score_file(
     path: Path, reference: Path, language: str | None, with_bertscore: bool
 ) -> list[tuple[str, float | None, str | None]]:
     """Each metric with its value and signature."""
-    lines, references = _read_with_reference(path, reference)
+    lines, references = read_with_reference(path, reference)
     if misplaced := misplaced_lines(lines, references):
         message = f"{path} is out of order: at least {misplaced} lines translate another row of {reference}."
         warn("reordered_output", message)
@@ -29,7 +27,7 @@ def score_file(
     return [(metric, None if math.isnan(m.value) else m.value, m.signature) for metric, m in scores.items()]
 
 
-def _read_with_reference(path: Path, reference: Path) -> tuple[list[str], list[str]]:
+def read_with_reference(path: Path, reference: Path) -> tuple[list[str], list[str]]:
     """Two files of a user's, without the lines at their ends in which neither has text."""
     lines, references = read_lines(path), read_lines(reference)
     if not any(references):
@@ -54,5 +52,5 @@ def _bertscore(lines: list[str], references: list[str]) -> Measurement:
     scorer = BertScorer(model, settings.model, settings.layer, hardware.device, hardware.bf16)
     (found,) = scorer.measure({"": lines}, references, None, 0).values()
     if found.note:
-        log.warning("BERTScore: %s.", found.note)
+        print(f"BERTScore: {found.note}.", file=sys.stderr)
     return found

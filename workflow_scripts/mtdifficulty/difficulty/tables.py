@@ -86,7 +86,10 @@ def _write_wide_table(
     for folder in chain.from_iterable(jobs.values()):
         present.update(metric for _, _, metric in read_arrays(folder, name))
     columns = [metric for metric in metrics if metric in present]
-    with atomic_write(path) as aside, xopen(aside, "wt", encoding="utf-8", newline="", threads=0) as stream:
+    with (
+        atomic_write(path) as temporary,
+        xopen(temporary, "wt", encoding="utf-8", newline="", threads=0) as stream,
+    ):
         stream.write(",".join([*_KEYS, unit, *columns, "test_set"]) + "\n")
         for run in sorted(jobs, key=lambda run: [(value is None, value) for value in run]):
             directions: dict[tuple[str, str], dict[str, np.ndarray]] = {}

@@ -55,9 +55,9 @@ def write_measurements(
         for direction, metrics in by_direction.items()
         for metric, found in metrics.items()
     }
-    with atomic_folder(folder) as aside:
+    with atomic_folder(folder) as temporary:
         write_rows(
-            aside / "scores.csv",
+            temporary / "scores.csv",
             ["source", "target", "metric", "value", "signature", "note"],
             (
                 (*key, None if math.isnan(found.value) else float(found.value), found.signature, found.note)
@@ -67,7 +67,7 @@ def write_measurements(
         for part in ("sentences", "resamples"):
             arrays = {" ".join(key): getattr(found, part) for key, found in named.items()}
             np.savez(
-                aside / f"{part}.npz", **{k: values for k, values in arrays.items() if values is not None}
+                temporary / f"{part}.npz", **{k: values for k, values in arrays.items() if values is not None}
             )
 
 

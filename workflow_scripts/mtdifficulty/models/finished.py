@@ -47,8 +47,8 @@ def _duplicate(file: Path, new: Path) -> None:
         with suppress(OSError):
             new.hardlink_to(file)
             return
-    with atomic_write(new) as aside:
-        shutil.copyfile(file, aside)
+    with atomic_write(new) as temporary:
+        shutil.copyfile(file, temporary)
 
 
 def hold(folder: Path) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from mtdifficulty import UserError
-from mtdifficulty.models.engine.operators import cpu_has_bf16
+from mtdifficulty.models.operators import cpu_has_bf16
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 
 def learn_subwords(text: Path, /, settings: Subwords, output: Path) -> None:
     """Learns one language's SentencePiece model."""
-    with atomic_write(output) as aside:
-        aside.write_bytes(train_subwords(read_lines(text), settings))
+    with atomic_write(output) as temporary:
+        temporary.write_bytes(train_subwords(read_lines(text), settings))
     log.info("%d subwords; %d were asked for.", len(Vocabulary(output)), settings.vocabulary)
 
 

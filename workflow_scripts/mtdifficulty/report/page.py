@@ -51,8 +51,8 @@ def write_report(results: Results, page: Path, summary: Path, figures: Path, tab
 def _write_plot(plot: Plot, folder: Path) -> bytes:
     files = render(plot.draw)
     for ending, content in files.items():
-        with atomic_write(folder / f"{plot.name}.{ending}") as aside:
-            aside.write_bytes(content)
+        with atomic_write(folder / f"{plot.name}.{ending}") as temporary:
+            temporary.write_bytes(content)
     return files["png"]
 
 

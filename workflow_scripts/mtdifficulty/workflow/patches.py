@@ -1,7 +1,7 @@
 """All that we replace in other people's code, for want of a public means.
 
-pyproject.toml bounds the version of each patched package, and tests/workflow/test_patches.py names the test
-that fails without each patch.
+pyproject.toml bounds the version of each patched package, and docs/architecture.md names the test that
+fails without each patch.
 """
 
 import shlex

@@ -1,6 +1,6 @@
 """Relating scores to similarity, from files to tables."""
 
-import logging
+import sys
 from collections.abc import Mapping
 from dataclasses import asdict
 from itertools import permutations
@@ -21,8 +21,6 @@ from mtdifficulty.pair_tables import read_pair_table
 from mtdifficulty.predictors.own_tables import read_own_tables
 from mtdifficulty.predictors.typology.genealogy import family_and_genus
 from mtdifficulty.score_scales import warn_of_two_scales
-
-log = logging.getLogger(__name__)
 
 
 def _family(code: str) -> str:
@@ -70,5 +68,5 @@ def correlate_tables(scores: Path, similarity: Path, given: Mapping[str, object]
     if not table["n"].any():
         raise UserError(f"No direction has a value in both {scores} and {similarity}.")
     if absent := sorted({*languages_in(values)} - {*languages_in(measures.dropna(subset="value"))}):
-        log.warning("%s lacks %s, whose scores are left out.", similarity, ", ".join(absent))
+        print(f"{similarity} lacks {', '.join(absent)}, whose scores are left out.", file=sys.stderr)
     return table

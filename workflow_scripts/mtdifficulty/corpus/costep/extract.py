@@ -1,6 +1,6 @@
 """From CoStEP's turns to sentences that are one-to-one in every language (Ploeger et al., section 3.2).
 
-Sessions are split into sentences one by one and set aside on disk. They are then aligned in batches of one
+Sessions are split into sentences one by one and kept on disk. They are then aligned in batches of one
 original language, so memory does not grow with the corpus, and neither the number of processes nor the order
 of an archive changes the result.
 """

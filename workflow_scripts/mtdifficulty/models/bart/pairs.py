@@ -29,7 +29,7 @@ def prepare_pair(corpus: Path, pretrained: Path, settings: PairPreparation, outp
     tokenizer, specials = read_tokenizer(pretrained)
     own, other = settings.language, settings.other
     segmenters = {code: pretokenizer(settings.pretokenizers.get(code), code) for code in (own, other)}
-    with atomic_folder(output) as aside:
+    with atomic_folder(output) as temporary:
         for code, segment in segmenters.items():
             for split in ("valid", "test", "train"):
                 lines = read_lines(corpus / f"{split}.{code}")
@@ -38,15 +38,15 @@ def prepare_pair(corpus: Path, pretrained: Path, settings: PairPreparation, outp
                 rows = sample_rows(
                     len(lines), settings.train_rows if split == "train" else None, settings.seed
                 )
-                write_lines(aside / f"{split}.{code}", (segment(lines[row]) for row in rows))
-        text = read_lines(aside / f"train.{other}")
+                write_lines(temporary / f"{split}.{code}", (segment(lines[row]) for row in rows))
+        text = read_lines(temporary / f"train.{other}")
         boundary = BOUNDARY if other in settings.pretokenizers else None
-        (aside / SUBWORDS).write_bytes(train_subwords(text, settings.subwords, boundary))
-        tokenizer.save(str(aside / TOKENIZER))
-        pieces = Vocabulary(aside / SUBWORDS).pieces
+        (temporary / SUBWORDS).write_bytes(train_subwords(text, settings.subwords, boundary))
+        tokenizer.save(str(temporary / TOKENIZER))
+        pieces = Vocabulary(temporary / SUBWORDS).pieces
         segmented = own in settings.pretokenizers
         joint = JointVocabulary.join(tokenizer, specials, len(bart.embeddings), pieces, own, segmented)
-        joint.write(aside)
+        joint.write(temporary)
         bart.model(joint.rows)  # so that weights that do not fit stop the baseline too
 
         summary = {
@@ -57,16 +57,16 @@ def prepare_pair(corpus: Path, pretrained: Path, settings: PairPreparation, outp
         }
         lengths, intact = {}, {}
         for code in segmenters:
-            codec = joint.codec(aside, code)
-            _held_out(codec, aside / f"test.{code}", bart.layout.positions)
-            valid = _held_out(codec, aside / f"valid.{code}", bart.layout.positions)
+            codec = joint.codec(temporary, code)
+            _held_out(codec, temporary / f"test.{code}", bart.layout.positions)
+            valid = _held_out(codec, temporary / f"valid.{code}", bart.layout.positions)
             if code == own:
                 _require_known(valid, pretrained, own)
             lengths[code] = [len(sentence) - 1 for sentence in valid]
             intact[code] = _intact(codec, valid, read_lines(corpus / f"valid.{code}"))
-        write_rows(aside / "lengths.csv", list(lengths), zip(*lengths.values(), strict=True))
+        write_rows(temporary / "lengths.csv", list(lengths), zip(*lengths.values(), strict=True))
         header = [*summary, "intact", "other_intact"]
-        write_rows(aside / "summary.csv", header, [[*summary.values(), intact[own], intact[other]]])
+        write_rows(temporary / "summary.csv", header, [[*summary.values(), intact[own], intact[other]]])
     log.info(
         "%d subwords of %s share an embedding of BART's, and %d are new.", joint.shared, other, joint.new
     )
@@ -94,6 +94,6 @@ def _require_known(sentences: Sequence[list[int]], pretrained: Path, language: s
 
 
 def _intact(codec: Codec, encoded: Sequence[list[int]], sentences: Sequence[str]) -> float:
-    """The share of sentences that the vocabulary can write exactly, spaces aside."""
+    """The share of sentences that the vocabulary can write exactly, apart from spaces."""
     written = zip(codec.decode(encoded), sentences, strict=True)
     return sum("".join(ours.split()) == "".join(given.split()) for ours, given in written) / len(sentences)

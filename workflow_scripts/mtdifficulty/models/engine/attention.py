@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from mtdifficulty.models.engine.matmul import bucket_size, round_up
-from mtdifficulty.models.engine.operators import has_softmax_backward, softmax_backward
+from mtdifficulty.models.operators import has_softmax_backward, softmax_backward
 from mtdifficulty.models.subwords import PAD
 
 _FEW_SENTENCES = 4

@@ -36,14 +36,16 @@ def _write(path: Path, tensors: Mapping[str, Tensor], details: dict[str, Any]) -
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     details = details | {"format_version": FORMAT_VERSION}
     header = json.dumps(details | {"sha256": _digest(tensors, details)})
-    with atomic_write(path) as aside:
-        aside.touch()
-        usual_mode = aside.stat().st_mode  # safetensors would leave the file to its owner alone
+    with atomic_write(path) as temporary:
+        temporary.touch()
+        usual_mode = temporary.stat().st_mode  # safetensors would leave the file to its owner alone
         try:
-            save_file(tensors, aside, {"mtdifficulty": header})  # as bytes, it would be in memory twice more
+            save_file(
+                tensors, temporary, {"mtdifficulty": header}
+            )  # as bytes, it would be in memory twice more
         except SafetensorError as error:
             raise UserError(f"Cannot write {path}: {error}. Make room, and run again.") from error
-        aside.chmod(usual_mode)
+        temporary.chmod(usual_mode)
 
 
 def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from mtdifficulty.models.engine.attention import Padded, attend
 from mtdifficulty.models.engine.matmul import Linear
-from mtdifficulty.models.engine.operators import has_layer_norm, layer_norm, layer_norm_backward
+from mtdifficulty.models.operators import has_layer_norm, layer_norm, layer_norm_backward
 
 if TYPE_CHECKING:
     from mtdifficulty.config.systems import Model

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mtdifficulty.models.engine.operators import has_onednn_linear, onednn_linear, onednn_pack, relu_backward
+from mtdifficulty.models.operators import has_onednn_linear, onednn_linear, onednn_pack, relu_backward
 
 _packed: ContextVar[dict[tuple[Tensor, torch.dtype], Tensor] | None] = ContextVar("packed", default=None)
 

@@ -144,10 +144,10 @@ def translate_test_set(
 ) -> None:
     """`search` is an engine's beam search. It gets each source's model on the hardware's device."""
     target_vocabulary = Vocabulary(target_subwords)
-    with atomic_folder(output) as aside:
+    with atomic_folder(output) as temporary:
         for source in sources:
             vocabulary = Vocabulary(source.subwords)
             model = load_model(source.weights, (len(vocabulary), len(target_vocabulary)), hardware.device)
             found = search(model, vocabulary.encode(read_lines(source.text)))
-            write_translations(aside, source.language, found, target_vocabulary, hardware.precision)
+            write_translations(temporary, source.language, found, target_vocabulary, hardware.precision)
             log.info("From %s: %d sentences.", source.language, len(found))

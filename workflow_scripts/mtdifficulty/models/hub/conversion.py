@@ -31,11 +31,11 @@ def convert_folder(model: Path, /, output: Path, threads: int = 1) -> None:
 
 def convert(pretrained: Pretrained, destination: Path, threads: int) -> None:
     """Writes model/ and conversion.json. Where CTranslate2 cannot serve, the latter alone says why."""
-    with atomic_folder(destination) as aside:
-        if problem := _convert_and_compare(pretrained, aside / "model", threads):
+    with atomic_folder(destination) as temporary:
+        if problem := _convert_and_compare(pretrained, temporary / "model", threads):
             log.warning("CTranslate2 cannot serve this model: %s", problem)
-            shutil.rmtree(aside / "model", ignore_errors=True)
-        write_json(aside / "conversion.json", {"fingerprint": pretrained.fingerprint, "problem": problem})
+            shutil.rmtree(temporary / "model", ignore_errors=True)
+        write_json(temporary / "conversion.json", {"fingerprint": pretrained.fingerprint, "problem": problem})
 
 
 def _convert_and_compare(pretrained: Pretrained, folder: Path, threads: int) -> str | None:

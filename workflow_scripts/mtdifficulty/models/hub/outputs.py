@@ -16,16 +16,16 @@ def write_decoded(path: Path, by_target: Mapping[str, Sequence[Output]]) -> None
 
 def lay_out(decoded: Mapping[str, Path], targets: Words, output: Path) -> None:
     """Lays out each source's outputs at one beam size. A target with none gets an empty folder."""
-    with atomic_folder(output) as aside:
+    with atomic_folder(output) as temporary:
         for target in targets:
-            (aside / target).mkdir()
+            (temporary / target).mkdir()
         for source, path in decoded.items():
             for target, outputs in json.loads(read_text(path)).items():
                 parts = [text.strip().splitlines() for text, _, _ in outputs]
                 lines = (" ".join(filter(None, map(clean_sentence, row))).replace("\0", "") for row in parts)
-                write_lines(aside / target / f"{source}.txt", lines)
+                write_lines(temporary / target / f"{source}.txt", lines)
                 write_rows(
-                    aside / target / f"{source}.csv",
+                    temporary / target / f"{source}.csv",
                     ["log_probability", "cut_off", "several_lines"],
                     (
                         (round(log_probability, 5), int(cut_off), int(len(row) > 1))

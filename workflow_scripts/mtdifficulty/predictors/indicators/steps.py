@@ -1,6 +1,6 @@
 """Tagging and counting indicators, from files to tables."""
 
-import logging
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,8 +11,6 @@ from mtdifficulty.predictors import treebank
 from mtdifficulty.predictors.indicators import spacy_tagger
 from mtdifficulty.predictors.indicators.definitions import INDICATORS, indicator_table, undecidable
 from mtdifficulty.predictors.similarity import join_notes
-
-log = logging.getLogger(__name__)
 
 
 def tag(text: Path, /, language: str, model: Path, output: Path) -> None:
@@ -48,6 +46,6 @@ def gather_indicators(
 def count_indicators(conllu: Path) -> pd.DataFrame:
     sentences = [sentence.tokens for sentence in treebank.read_conllu(conllu)]
     for reason in dict.fromkeys(undecidable(sentences).values()):
-        log.warning("%s: %s.", conllu, reason)
+        print(f"{conllu}: {reason}.", file=sys.stderr)
     counts = indicator_table(sentences).sum(min_count=1).rename("sentences")
     return counts.rename_axis("indicator").reset_index()
