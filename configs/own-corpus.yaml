@@ -4,14 +4,14 @@ name: mystudy # everything goes to results/<name>/
 languages: [da, sv, fi] # every ordered pair is a direction. Testing all nine predictors takes six languages or more
 
 corpus:
-  format: lines # a folder with a file a language, such as da.txt; or table: a CSV or TSV with a column a language
+  format: lines # a folder with one file per language, such as da.txt; or table: a CSV or TSV with one column each
   source: data/mycorpus # a path or URL. `mtdifficulty check data/mycorpus` says what it finds there
   valid: 200 # rows to hold out; leave these two out where the corpus has splits of its own
   test: 400
   pool: [] # languages that you may add later, so that adding them retrains nothing
   credit: null # a line for the report
 
-seeds: [1] # a model a direction and seed; more can be added later
+seeds: [1] # one model per direction and seed; more can be added later
 
 decoding:
   beams: [5] # other sizes retrain nothing

@@ -1,4 +1,4 @@
-"""Tags a file of one sentence a line with Trankit, as CoNLL-U. It runs in envs/trankit.yaml.
+"""Tags a file of one sentence per line with Trankit, as CoNLL-U. It runs in envs/trankit.yaml.
 
 A model is named by its marker, CACHE/<Trankit's name of the language>.ready. `fetch` downloads the model
 and writes the marker; `tag` then needs no network.

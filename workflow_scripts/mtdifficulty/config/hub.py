@@ -17,7 +17,7 @@ _PROMPT_FIELDS = ["text", "source", "target", "source_name", "target_name"]
 
 class HubSystem(BaseSystem):
     kind: Literal["hub"]
-    # A hub name or a folder. With {source} or {target} in it, there is a model a pair or a language.
+    # A hub name or a folder. With {source} or {target} in it, there is one model per pair or language.
     model: Text
     revision: Annotated[str, Field(pattern=r"^\w+([.-]\w+)*$")] | None = None
     trust_remote_code: bool = False

@@ -16,7 +16,7 @@ from mtdifficulty.report.results import Results, read_results
 from mtdifficulty.report.sections import SECTIONS
 from mtdifficulty.report.wording import count, label, language_name, listed
 
-_PIXELS_AN_INCH = 130  # on the page, so that a figure's text is about the size of a table's
+_PIXELS_PER_INCH = 130  # on the page, so that a figure's text is about the size of a table's
 
 
 def build_sections(results: Results) -> list[Section]:
@@ -84,5 +84,5 @@ def page_html(results: Results, sections: Sequence[Section], images: Mapping[str
         sections=sections,
         kind=lambda block: type(block).__name__,
         images={name: base64.b64encode(png).decode() for name, png in images.items()},
-        widths={name: int.from_bytes(png[16:20]) * _PIXELS_AN_INCH // DPI for name, png in images.items()},
+        widths={name: int.from_bytes(png[16:20]) * _PIXELS_PER_INCH // DPI for name, png in images.items()},
     )

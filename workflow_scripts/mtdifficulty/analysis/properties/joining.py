@@ -74,7 +74,7 @@ def analyse(
 def spread(
     properties: pd.DataFrame, system: str, directions: pd.DataFrame, terms: Sequence[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One system's properties with a row a direction and a column a property or term; and their notes."""
+    """One system's properties with one row per direction and one column per property; and their notes."""
     values, notes = (directions.reset_index(drop=True) for _ in range(2))
     own = properties[properties["system"].isna() | (properties["system"] == system)]
     for name, rows in own.groupby("property", sort=False):

@@ -176,7 +176,7 @@ def _batches(parts: list[_Part]) -> Iterator[list[_Part]]:
 
 
 def _align(plan: Plan, batch: list[_Part]) -> tuple[list[tuple[str, str]], list[bytes], Losses]:
-    """Aligns each translation to the original. Returns the rows' ids and origin, and a text a language."""
+    """Aligns each translation to the original. Returns the rows' ids and origin, and each language's text."""
     original = batch[0].original
     turns = [turn for part in batch for turn in pickle.loads(part.path.read_bytes())]
     documents = {code: [texts[code] for _, texts in turns] for code in {*plan.languages, original}}

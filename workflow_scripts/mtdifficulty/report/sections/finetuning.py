@@ -107,7 +107,7 @@ def _epochs(results: Results) -> Plot:
     ]
     draw = partial(plots.bleu_by_epoch, pd.concat(both).merge(results["epochs"]))
     return Plot(
-        "finetuning_epochs", "Dev BLEU after each epoch, a line a seed.", draw, kim("Figures 1 and 2")
+        "finetuning_epochs", "Dev BLEU after each epoch, one line per seed.", draw, kim("Figures 1 and 2")
     )
 
 

@@ -73,7 +73,7 @@ def _correlations(results: Results) -> Table:
             r, starred = published.loc[(printed, metric), ["r", "starred"]]
             line += [
                 _here(ours[metric], measure, len(results["published_scores"])),
-                Cell(number(r) + "*" * bool(starred), r),
+                Cell(number(r) + ("*" if starred else ""), r),
             ]
         rows.append(line)
     caption = (
