@@ -6,6 +6,7 @@ name: ploeger # everything goes to results/<name>/
 languages: [da, nl, en, fi, fr, it, sv, pt]
 sources: null # a part of the languages; null means all
 targets: null
+directions: null # a list such as [[da, sv], [fi, en]], or { partners: 6 }; null means all
 
 corpus:
   format: costep

@@ -96,7 +96,7 @@ rule translate:
 
 rule training_tables:
     input:
-        [model.folder / name for model in plan.trained_models for name in ("summary.json", "epochs.csv")],
+        plan.of_each_model("summary.json", "epochs.csv"),
     output:
         epochs=paths.table("epochs"),
         training=paths.table("training"),
@@ -108,7 +108,7 @@ rule training_tables:
         mem_mb=growing(1000),
     params:
         version=1,
-        models=options("--model", plan.trained_models),
+        models=lambda w: options("--model", plan.trained_models),
     shell:
         "{STEP} --warnings {output.warnings:q} training-tables {params.models:q} --epochs {output.epochs:q}"
         " --training {output.training:q} > {log:q} 2>&1"

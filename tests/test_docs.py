@@ -74,7 +74,7 @@ def test_the_tests_that_the_architecture_names_exist():
 
 def keys(section):
     for name, field in section.model_fields.items():
-        kinds = get_args(field.annotation) or [field.annotation]
+        name, kinds = field.alias or name, get_args(field.annotation) or [field.annotation]
         inner = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)]
         yield from (f"{name}.{key}" for key in keys(inner[0])) if inner else [name]
 

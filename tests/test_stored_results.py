@@ -35,7 +35,7 @@ def stored_study(stored):
 
 def test_stored_settings_are_a_study(stored):
     study = stored_study(stored)
-    assert study.directions == [("da", "sv")]
+    assert study.directions == (("da", "sv"),)
 
 
 def test_a_stored_model_translates_as_it_did(stored, cli, tmp_path):

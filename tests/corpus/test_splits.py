@@ -155,3 +155,18 @@ def test_the_demo_corpus_holds_out_only_long_plain_rows(tmp_path, split):
     assert result.lines("train.da") == text["da"][:30]
     assert set(result.lines("valid.da") + result.lines("test.da")) == {text["da"][33], *text["da"][35:]}
     assert result.files.items() <= split(wheel, ["da", "en", "sv"], **settings).files.items()
+
+
+def test_a_cap_on_training_rows_is_a_nested_sample_and_moves_no_held_out_row(write_folder, split):
+    source = write_folder(folder_of(TEXT))
+    whole, more, fewer = (split(source, TEXT, train=rows, **SIZES) for rows in (10**6, 90, 40))
+    assert whole.files["train.da"] == split(source, TEXT, **SIZES).files["train.da"]
+    assert set(fewer.lines("train.da")) < set(more.lines("train.da")) < set(whole.lines("train.da"))
+    assert (len(fewer.lines("train.fi")), fewer.steps.loc["capped", "lost"]) == (40, 110)
+    assert fewer.files["test.da"] == whole.files["test.da"]
+
+
+def test_a_capped_corpus_stays_balanced(tmp_path, split):
+    table = table_of(tmp_path, original=["da"] * 140 + ["sv"] * 60)
+    result = split(table, ["da", "sv"], format="table", balance=True, train=31, **SIZES)
+    assert result.table("train.meta.csv")["original_language"].value_counts().tolist() == [15, 15]

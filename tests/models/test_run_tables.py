@@ -3,6 +3,7 @@ from dataclasses import asdict
 import pytest
 
 from mtdifficulty import UserError
+from mtdifficulty.arguments import ModelSet
 from mtdifficulty.files import read_result, write_json, write_lines
 from mtdifficulty.models.progress import Summary
 from mtdifficulty.models.tables import gather_runs
@@ -21,11 +22,12 @@ def test_a_record_that_is_cut_short_is_refused(tmp_path, name, end):
     folder = tmp_path / "mine/seed3/pt-BR-da"
     write_lines(folder / "epochs.csv", EPOCHS)
     write_json(folder / "summary.json", asdict(Summary(2, 2, 2, 100, 0, 1000, 2.0)))
-    epochs, _ = gather_runs([(folder, "mine", 3, "pt-BR", "da")])
+    models = [ModelSet("mine", 3, f"{folder.parent}/{{source}}-{{target}}", [("pt-BR", "da")])]
+    epochs, _ = gather_runs(models)
     assert epochs.loc[1, ["seed", "source", "valid_bleu"]].tolist() == [3, "pt-BR", 31.5]
     (folder / name).write_bytes((folder / name).read_bytes()[:end])
     with pytest.raises(UserError, match="pt-BR-da is damaged"):
-        gather_runs([(folder, "mine", 3, "pt-BR", "da")])
+        gather_runs(models)
 
 
 def test_models_that_still_improved_or_differ_in_precision_give_one_warning_per_system(tmp_path, cli):
@@ -42,7 +44,8 @@ def test_models_that_still_improved_or_differ_in_precision_give_one_warning_per_
         write_json(tmp_path / name / "summary.json", asdict(Summary(best, 2, 2, 100, 0, 1000, 2.0)))
     options = ["--epochs", tmp_path / "e.csv", "--training", tmp_path / "t.csv"]
     for name in models:
-        options += ["--model", tmp_path / name, *name.replace("seed", "").replace("-", "/").split("/")]
+        system, seed, direction = name.split("/")
+        options += ["--model", system, seed[4:], tmp_path / name, direction.replace("-", ":")]
     cli("step", "--warnings", tmp_path / "w.csv", "training-tables", *options)
     found = read_result(tmp_path / "w.csv")
     assert found[["kind", "system"]].values.tolist() == [

@@ -158,3 +158,18 @@ def test_a_bad_config_stops_before_any_job(tmp_path):
     printed = run(tmp_path, study(training={"patiense": 1}), succeeds=False)
     assert re.search("training.patiense: unknown key. The nearest is 'patience'", printed)
     assert not (tmp_path / "results").exists()
+
+
+def test_a_list_of_directions_reaches_the_report_with_only_its_own_scores(copied):
+    wanted = [("da", "sv"), ("fi", "sv"), ("sv", "da")]
+    measures = {
+        "measures": ["genetic", "word_order", "lexical_xmi"],
+        "word_order": {"runs": 1, "samplers": 1},
+    }
+    assert "train" not in jobs(run(copied, study(directions=list(map(list, wanted)), predictors=measures)))
+    tables = copied / "results/toy/tables"
+    scored = pd.read_csv(tables / "scores.csv").groupby(["system", "source", "target"]).groups
+    assert set(scored) == {(system, *pair) for system in ("transformer", "copy") for pair in wanted}
+    similarity = pd.read_csv(tables / "similarity.csv").set_index(["source", "target", "measure"])
+    assert similarity["value"]["fi", "da", "lexical_xmi"] > 5
+    assert "measured only between" in similarity["note"]["fi", "da", "word_order"]

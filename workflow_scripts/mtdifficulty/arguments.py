@@ -55,12 +55,19 @@ class Machine:
     threads: int = 1
 
 
-class TrainedModel(NamedTuple):
-    folder: Path
+class ModelSet(NamedTuple):
+    """One system's models of one seed. A command with one option per model would be too long to run."""
+
     system: str
     seed: int
-    source: str
-    target: str
+    folder: str  # of each model, with {source} and {target} in it
+    directions: Directions
+
+    def folders(self) -> dict[Direction, Path]:
+        return {
+            (source, target): Path(self.folder.format(source=source, target=target))
+            for source, target in self.directions
+        }
 
 
 class ModelInput(NamedTuple):

@@ -28,6 +28,7 @@ MEASURES: Mapping[str, Measure] = {
     "word_order": Measure("word order", "text"),
     "word_order_directed": Measure("directed word order", "text", comes_with="word_order"),
     "subword_overlap": Measure("subword overlap", "text", computed_by="text.subword_overlap:similarities"),
+    "lexical_xmi": Measure("lexical XMI", "text", computed_by="text.lexical_xmi:similarities"),
 }
 
 

@@ -1,7 +1,7 @@
 """What a study can show, before it runs: coverage, usable predictors, attainable p, and taggers."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from mtdifficulty.analysis.scored_directions import scored_directions
 from mtdifficulty.analysis.similarity.correlations import smallest_p
 from mtdifficulty.config.analysis import Analysis
 from mtdifficulty.config.study import Study
-from mtdifficulty.languages import Direction
+from mtdifficulty.languages import Direction, directions_between
 from mtdifficulty.measures import EXPLORATORY, MEASURES
 from mtdifficulty.predictors import own_tables
 from mtdifficulty.predictors.evidence import Evidence, similarities
@@ -50,7 +50,9 @@ def describe(study: Study) -> str:
 
 def _expected_similarity(study: Study, grambank: grambank_data.Grambank) -> pd.DataFrame:
     """similarity.csv as far as it is known. Distinct placeholders stand for the measures of the text."""
-    settings, directions = study.predictors, study.directions
+    settings = study.predictors
+    directions = directions_between(study.source_languages, study.target_languages)
+    in_use = set(map(frozenset, study.directions))
     random = np.random.default_rng(0)
     placeholders = {frozenset(pair): random.random() for pair in directions}
     rows: list[Similarity] = []
@@ -59,14 +61,16 @@ def _expected_similarity(study: Study, grambank: grambank_data.Grambank) -> pd.D
             rows += similarities(name, Evidence(directions))
         elif MEASURES[name].basis == "text" and study.corpus:
             note = "to be measured on the test set" + _NEEDS.get(name, "")
-            rows += (Similarity(*pair, name, placeholders[frozenset(pair)], note=note) for pair in directions)
+            # One with a rule of its own is costly, and measured only where the study has a direction.
+            pairs = [pair for pair in directions if MEASURES[name].computed_by or frozenset(pair) in in_use]
+            rows += (Similarity(*pair, name, placeholders[frozenset(pair)], note=note) for pair in pairs)
     known = databases.similarity_table(directions, settings.uriel_fill, grambank)
     computed = pd.concat([known, as_table(rows)])
     own = own_tables.read_own_tables([Path(path).expanduser() for path in settings.tables], directions)
     return own_tables.combine(computed, own, settings.measures, directions)
 
 
-def _assess(similarity: pd.DataFrame, scored: list[Direction], settings: Analysis) -> pd.DataFrame:
+def _assess(similarity: pd.DataFrame, scored: Sequence[Direction], settings: Analysis) -> pd.DataFrame:
     """A row per measure: its directions with a value, its smallest p after Holm's correction, and a note."""
     codes, wanted = sorted({code for direction in scored for code in direction}), set(scored)
     pairs = np.array([[(source, target) in wanted for target in codes] for source in codes])

@@ -1,5 +1,6 @@
 """The directions on which a study's conclusions will rest, as far as its config and the user's files tell."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +12,7 @@ from mtdifficulty.difficulty.imported import find_translations, imported_scores
 from mtdifficulty.languages import Direction
 
 
-def scored_directions(study: Study) -> list[Direction]:
+def scored_directions(study: Study) -> Sequence[Direction]:
     """Those of the primary system. Translations that are not there yet are expected for all directions."""
     name = study.primary_system
     system = study.systems[name]

@@ -14,6 +14,8 @@ class Corpus(Section):
     sha256: Sha256 | None = None
     valid: Count | None = None
     test: Count | None = None
+    # The most training rows. Left out of the JSON when it is not set, so that older corpora stay up to date.
+    train: Count | None = Field(default=None, exclude_if=lambda rows: rows is None)
     # Languages that every row must have besides the study's, so that adding one of them changes no row.
     pool: list[LanguageCode] = Field(default_factory=list)
     # Equally many rows from each original language, in every split. None means yes for CoStEP alone.

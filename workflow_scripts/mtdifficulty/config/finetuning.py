@@ -1,6 +1,6 @@
 """Settings of a fine-tuned system (Kim and Komachi)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -65,7 +65,7 @@ class FinetunedSystem(BaseSystem):
     subset: Count = 300  # dev sentences in each group: longest, shortest, gaining and losing most
     cka_sentences: Annotated[Count, Field(ge=10)] = 100
 
-    def directions_in(self, design: Design) -> list[Direction]:
+    def directions_in(self, design: Design) -> Sequence[Direction]:
         return design.directions if self.directions is None else self.directions
 
     def other_language(self, source: str, target: str) -> str:
@@ -105,7 +105,7 @@ class FinetunedSystem(BaseSystem):
         for source, target in directions:
             named = f"{source} to {target}"
             if (source, target) not in design.directions:
-                yield "directions", f"{named} is not one that languages, sources and targets give"
+                yield "directions", f"{named} is not one that the study has"
             if self.language not in (source, target):
                 yield (
                     "directions",

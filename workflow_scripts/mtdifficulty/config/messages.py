@@ -6,6 +6,7 @@ from datetime import date
 from typing import get_args
 
 from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from mtdifficulty.config.section import nearest
@@ -26,7 +27,7 @@ def explain(error: ValidationError) -> list[str]:
 
 
 def _line(detail: ErrorDetails) -> str:
-    path = [str(part) for part in detail["loc"] if not isinstance(part, int) and part != "[key]"]
+    path = [str(part) for part in detail["loc"] if not isinstance(part, int) and not part.startswith("[")]
     if path[:1] == ["systems"] and path[2:3] and path[2] in KINDS:
         del path[2]  # pydantic names the kind of system there
     value = detail["input"]
@@ -38,6 +39,8 @@ def _line(detail: ErrorDetails) -> str:
             message = f"unknown value '{value}'. {nearest(value, valid)}"
         case "union_tag_invalid":
             message = f"unknown kind '{value['kind']}'. {nearest(value['kind'], KINDS)}"
+        case "missing" | "too_long" if path[-1:] == ["directions"]:
+            message = f"{value} should be a source and a target, as in [da, sv]"
         case "missing":
             message = "is required"
         case "value_error":
@@ -58,14 +61,18 @@ def _line(detail: ErrorDetails) -> str:
     return f"{'.'.join(path)}: {message}" if path else message
 
 
+def _keys(section: type[BaseModel]) -> dict[str, FieldInfo]:
+    return {field.alias or name: field for name, field in section.model_fields.items()}
+
+
 def _meant(key: str, section: type[BaseModel]) -> str:
     """A key of an inner section has lost its indentation, or was written with dots as in the docs."""
     name = key.rpartition(".")[2]
-    inner = {outer: _sections_in(field.annotation) for outer, field in section.model_fields.items()}
+    inner = {outer: _sections_in(field.annotation) for outer, field in _keys(section).items()}
     homes = [outer for outer, found in inner.items() if len(found) == 1 and name in found[0].model_fields]
     if homes := [home for home in homes if key in (name, f"{home}.{name}")]:
         return f"'{name}' goes on an indented line under {' or '.join(homes)}."
-    return nearest(key, section.model_fields)
+    return nearest(key, _keys(section))
 
 
 def _section_at(location: Sequence[object]) -> type[BaseModel]:
@@ -74,7 +81,7 @@ def _section_at(location: Sequence[object]) -> type[BaseModel]:
     if parts[:1] == ["systems"]:  # then its name and its kind
         section, parts = KINDS[parts[2]], parts[3:]
     for part in parts:
-        if field := section.model_fields.get(part):
+        if field := _keys(section).get(part):
             section = _sections_in(field.annotation)[0]
     return section
 

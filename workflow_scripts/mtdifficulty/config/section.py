@@ -10,7 +10,7 @@ from mtdifficulty import UserError, languages
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, serialize_by_alias=True)
 
     def __str__(self) -> str:
         """As a rule hands it to a step, and as its record keeps it."""

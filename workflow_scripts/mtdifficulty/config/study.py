@@ -95,7 +95,7 @@ class Study(Design):
         require_among("indicators.models", self.indicators.models, "languages", self.languages)
         require_among("indicators.conllu", self.indicators.conllu, "languages", self.languages)
         if not self.directions:
-            raise ValueError("sources and targets leave no direction")
+            raise ValueError("sources, targets and directions leave no direction")
         if COPY in map(str.lower, self.systems):
             raise ValueError(f"systems: the name '{COPY}' belongs to the baseline that copies the source")
         self._refuse_formulas()

@@ -1,6 +1,6 @@
 """Settings of the systems: what translates, and how it is trained."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -81,7 +81,7 @@ class BaseSystem(Section):
     needs_corpus: ClassVar[bool] = True
     is_trained_here: ClassVar[bool] = False
 
-    def directions_in(self, design: Design) -> list[Direction]:
+    def directions_in(self, design: Design) -> Sequence[Direction]:
         return design.directions
 
     def faults_within(self, design: Design) -> Iterator[tuple[str, str]]:

@@ -37,6 +37,8 @@ def make_splits(text: ParallelText, settings: Corpus, seed: int, trains: bool = 
     splitter.drop_held_out_documents()
     splitter.drop_leakage()
     limiting = splitter.balance_train() if settings.balanced else None
+    if settings.train:
+        splitter.cap_train(settings.train)
     rows = {split: splitter.rows[splitter.rows["split"] == split] for split in SPLITS}
     if trains and rows["train"].empty:
         raise splitter.too_few("no row is left for train")
@@ -216,3 +218,15 @@ class _Splitter:
         reason = f"{limiting} limits train to {each:,} rows from each original language; available"
         self._drop("balanced", surplus, reason, available)
         return limiting
+
+    def cap_train(self, most: int) -> None:
+        """A random sample, which holds every smaller one. A balanced corpus stays balanced."""
+        train = self.rows[self._in_train()].sort_values("rank")
+        groups = len(self.originals) if self.settings.balanced else 1
+        if most < groups:
+            raise UserError(
+                f"corpus.train is {most}, less than one row for each of {', '.join(self.originals)}."
+            )
+        origins = train["original_language"] if self.settings.balanced else train["split"]
+        surplus = train.groupby(origins).cumcount() >= most // groups
+        self._drop("capped", surplus, f"corpus.train allows {most:,} training rows")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError
-from mtdifficulty.arguments import TrainedModel
+from mtdifficulty.arguments import ModelSet
 from mtdifficulty.files import read_result, read_text, write_table
 from mtdifficulty.models.progress import Epoch, Summary
 from mtdifficulty.warnings import warn
@@ -16,7 +16,7 @@ from mtdifficulty.warnings import warn
 _KEYS = ["system", "seed", "source", "target"]
 
 
-def write_training_tables(models: Sequence[TrainedModel], epochs: Path, training: Path) -> None:
+def write_training_tables(models: Sequence[ModelSet], epochs: Path, training: Path) -> None:
     """Gathers the models' epochs and summaries into two tables."""
     tables = gather_runs(models)
     for path, table in zip((epochs, training), tables, strict=True):
@@ -24,14 +24,15 @@ def write_training_tables(models: Sequence[TrainedModel], epochs: Path, training
     warn_about_training(*tables)
 
 
-def gather_runs(trained: Sequence[TrainedModel]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def gather_runs(trained: Sequence[ModelSet]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One table with a row per epoch, and one with a row per model."""
     epochs, models = [], []
-    for folder, *values in trained:
-        keys = dict(zip(_KEYS, values, strict=True))
-        summary, records = _read_run(folder / "summary.json")
-        epochs += [keys | row for row in records.to_dict("records")]
-        models.append(keys | asdict(summary))
+    for own in trained:
+        for direction, folder in own.folders().items():
+            keys = dict(zip(_KEYS, (own.system, own.seed, *direction), strict=True))
+            summary, records = _read_run(folder / "summary.json")
+            epochs += [keys | row for row in records.to_dict("records")]
+            models.append(keys | asdict(summary))
     return (
         pd.DataFrame(epochs, columns=_KEYS + [field.name for field in fields(Epoch)]),
         pd.DataFrame(models, columns=_KEYS + [field.name for field in fields(Summary)]),

@@ -9,6 +9,7 @@ from mtdifficulty.config.systems import Subwords
 from mtdifficulty.files import read_lines
 from mtdifficulty.languages import Direction
 from mtdifficulty.measures import MEASURES
+from mtdifficulty.models.subwords import train_subwords
 from mtdifficulty.predictors.similarity import Similarity
 
 
@@ -29,6 +30,14 @@ class Evidence:
         """Of "train", "valid" or "test". The first two may be empty where nothing is trained."""
         assert self.corpus is not None
         return read_lines(self.corpus / f"{split}.{language}")
+
+    def subword_model(self, language: str) -> bytes:
+        """The study's own; or else one learnt from the training text, or with none from the test set."""
+        if self.subwords is None:
+            return self.subword_models[language].read_bytes()
+        return train_subwords(
+            self.sentences("train", language) or self.sentences("test", language), self.subwords
+        )
 
 
 def similarities(measure: str, evidence: Evidence) -> Iterable[Similarity]:

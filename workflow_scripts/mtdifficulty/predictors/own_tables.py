@@ -116,4 +116,7 @@ def combine(
     rows = pd.MultiIndex.from_tuples(
         [(*pair, measure) for measure in order for pair in directions], names=["source", "target", "measure"]
     )
-    return table.set_index(["source", "target", "measure"]).loc[rows].reset_index()
+    table = table.set_index(["source", "target", "measure"])
+    unmeasured = "measured only between languages that share a direction of the study"
+    found = table.reindex(rows)
+    return found.assign(note=found["note"].where(rows.isin(table.index), unmeasured)).reset_index()

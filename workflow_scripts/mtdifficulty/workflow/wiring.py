@@ -7,6 +7,7 @@ from typing import Any
 
 from snakemake.exceptions import IncompleteCheckpointException
 
+from mtdifficulty.arguments import format_directions
 from mtdifficulty.workflow.resources import doubled
 
 Wildcards = Any
@@ -34,7 +35,13 @@ def _rows(rows: Iterable[Any]) -> Iterable[tuple[Any, ...]]:
 
 def options(option: str, rows: Iterable[Any]) -> list[str]:
     """The option once per row, as words of a command. A row is a value, a tuple, or an item of a mapping."""
-    return ["-" if word is None else str(word) for row in _rows(rows) for word in (option, *row)]
+    return [_word(value) for row in _rows(rows) for value in (option, *row)]
+
+
+def _word(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return format_directions(value)
+    return "-" if value is None else str(value)
 
 
 def files_in(rows: Iterable[Any]) -> list[Path]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence, Set
 
 from sentencepiece import SentencePieceProcessor
 
-from mtdifficulty.models.subwords import train_subwords
 from mtdifficulty.predictors.evidence import Evidence
 from mtdifficulty.predictors.similarity import Similarity
 
@@ -22,17 +21,12 @@ def subword_types(model: bytes, sentences: Sequence[str]) -> set[str]:
 
 
 def similarities(evidence: Evidence) -> Iterator[Similarity]:
-    types, note = {}, ""
-    for code in evidence.languages:
-        test = evidence.sentences("test", code)
-        if evidence.subwords is None:
-            model = evidence.subword_models[code].read_bytes()
-        elif any(training := evidence.sentences("train", code)):
-            model = train_subwords(training, evidence.subwords)
-        else:
-            model = train_subwords(test, evidence.subwords)
-            note = "with no training text, the subwords come from the test set"
-        types[code] = subword_types(model, test)
+    codes, note = evidence.languages, ""
+    types = {
+        code: subword_types(evidence.subword_model(code), evidence.sentences("test", code)) for code in codes
+    }
+    if evidence.subwords and not evidence.sentences("train", codes[0]):
+        note = "with no training text, the subwords come from the test set"
     for source, target in evidence.directions:
         if types[source] and types[target]:
             overlap = subword_overlap(types[source], types[target])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from mtdifficulty.arguments import TrainedModel
+from mtdifficulty.arguments import ModelSet
 from mtdifficulty.config.study import Study
 from mtdifficulty.workflow.paths import WEIGHTS, Paths
 from mtdifficulty.workflow.plan.corpus import CorpusPlan
@@ -71,8 +71,19 @@ class Plan:
         return [path for stage in self._stages for path in stage.warnings]
 
     @property
-    def trained_models(self) -> list[TrainedModel]:
-        return [*self.scratch.models, *self.finetuning.models]
+    def trained_models(self) -> list[ModelSet]:
+        systems = {name: self.study.systems[name] for name in self.scratch.systems}
+        systems |= {model: self.finetuning.settings(model) for model in self.finetuning.owners}
+        return [
+            ModelSet(name, seed, str(self.paths.model(name, seed, "{source}", "{target}")), directions)
+            for name, system in systems.items()
+            if (directions := system.directions_in(self.study))
+            for seed in self.study.seeds
+        ]
+
+    def of_each_model(self, *names: str) -> list[Path]:
+        folders = (folder for own in self.trained_models for folder in own.folders().values())
+        return [folder / name for folder in folders for name in names]
 
     # What each named target makes.
 
@@ -83,7 +94,7 @@ class Plan:
     @property
     def model_files(self) -> list[Path]:
         return [
-            *(model.folder / WEIGHTS for model in self.trained_models),
+            *self.of_each_model(WEIGHTS),
             *self.paths.all_tables(*TRAINING_TABLES),
             *map(self.hub.direction_table, self.hub.systems),
             *(pair.dev_set_check for pair in self.finetuning.pairs),

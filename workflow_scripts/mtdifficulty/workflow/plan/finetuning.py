@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from pathlib import Path
 
-from mtdifficulty.arguments import ComparedFile, TrainedModel
+from mtdifficulty.arguments import ComparedFile
 from mtdifficulty.config.finetuning import FinetunedSystem, PairPreparation, baseline_of
 from mtdifficulty.workflow.paths import WEIGHTS, Number
 from mtdifficulty.workflow.plan.stage import Stage
@@ -114,15 +114,6 @@ class FinetuningPlan(Stage):
     def not_yet_copied(self) -> list[str]:
         names = (self._pretrained(name).path.name for name in self.systems)
         return [name for name in names if not (self.paths.pretrained / name).exists()]
-
-    @property
-    def models(self) -> list[TrainedModel]:
-        return [
-            TrainedModel(self.paths.model(model, seed, source, target), model, seed, source, target)
-            for model in self.owners
-            for source, target in self.settings(model).directions_in(self.study)
-            for seed in self.study.seeds
-        ]
 
     def compared_weights(self, system: str, seed: Number, source: str, target: str) -> dict[str, Path]:
         models = compared(system).items()

@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-from mtdifficulty.arguments import ModelInput, TrainedModel
+from mtdifficulty.arguments import ModelInput
 from mtdifficulty.config.systems import ScratchSystem
 from mtdifficulty.workflow.paths import WEIGHTS, Number
 from mtdifficulty.workflow.plan.stage import Stage
@@ -29,15 +29,6 @@ class ScratchPlan(Stage):
     @property
     def subword_models(self) -> dict[str, Path]:
         return {code: self.paths.subwords(code) for code in self.study.languages} if self.systems else {}
-
-    @property
-    def models(self) -> list[TrainedModel]:
-        return [
-            TrainedModel(self.paths.model(system, seed, source, target), system, seed, source, target)
-            for system in self.systems
-            for seed in self.study.seeds
-            for source, target in self.study.directions
-        ]
 
     def into(self, system: str, seed: Number, target: str) -> list[ModelInput]:
         """Each source of this target, with its translation model."""
