@@ -107,7 +107,7 @@ def test_broken_yaml_is_explained(tmp_path, text, message):
 
 
 def test_norwegian_is_not_false_and_sources_narrow_the_directions():
-    assert study("{languages: [da, no, sv], sources: [no]}").directions == [("no", "da"), ("no", "sv")]
+    assert study("{languages: [da, no, sv], sources: [no]}").directions == (("no", "da"), ("no", "sv"))
 
 
 def test_a_pooled_language_counts_once_however_it_is_spelled():

@@ -15,7 +15,7 @@ INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--format",
     "corpus_format",
-    type=click.Choice(["lines", "table", "costep", "homeassistant"]),
+    type=click.Choice(["lines", "table", "pairs", "costep", "homeassistant"]),
     help="By default, judged from SOURCE.",
 )
 def check(source: Path, languages: str, corpus_format: str | None) -> None:

@@ -1,20 +1,23 @@
 """Where the corpus comes from and how it is split."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from mtdifficulty import languages
+from mtdifficulty.config.known_corpora import KNOWN_CORPORA, KnownCorpus
 from mtdifficulty.config.section import Count, LanguageCode, Natural, Section, Sha256, Text
 
 
 class Corpus(Section):
-    format: Literal["costep", "lines", "table", "homeassistant"]
+    # This and `train` are left out of the JSON where they are not set, so older corpora stay up to date.
+    name: KnownCorpus | None = Field(default=None, exclude_if=lambda name: name is None)
+    format: Literal["costep", "lines", "table", "pairs", "homeassistant"]
     source: Text
     sha256: Sha256 | None = None
     valid: Count | None = None
     test: Count | None = None
-    # The most training rows. Left out of the JSON when it is not set, so that older corpora stay up to date.
     train: Count | None = Field(default=None, exclude_if=lambda rows: rows is None)
     # Languages that every row must have besides the study's, so that adding one of them changes no row.
     pool: list[LanguageCode] = Field(default_factory=list)
@@ -50,11 +53,21 @@ class Corpus(Section):
         codes = {_variety(code): code for code in [*self.originals, *rows]}
         return sorted({codes[_variety(code)] for code in self.originals}) or rows
 
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_known_corpus(cls, given: object) -> object:
+        if not isinstance(given, Mapping) or not (name := given.get("name")):
+            return given
+        # A name that is not known is reported by itself, without all the keys that it would have given.
+        return KNOWN_CORPORA.get(str(name), KNOWN_CORPORA["flores"]) | dict(given)
+
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
-        unsplit = self.resplit or self.format in ("costep", "homeassistant")
+        unsplit = self.resplit or self.format in ("costep", "pairs", "homeassistant")
         if unsplit and (self.valid is None or self.test is None):
             raise ValueError("valid and test are required: the number of rows to hold out for each")
+        if self.name and self.format not in ("lines", "table"):
+            raise ValueError(f"{self.name} does not come in the format {self.format}")
         if self.originals and not self.balanced:
             raise ValueError("originals names the languages to balance, but balance is false")
         return self

@@ -1,15 +1,13 @@
 """A folder of line-aligned files, one per language, with or without ready-made splits."""
 
 import re
-import tempfile
-import zipfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import pandas as pd
 
 from mtdifficulty import UserError
-from mtdifficulty.corpus.archives import check_end, naming_damage, streamed_tar
+from mtdifficulty.corpus.archives import unpacked
 from mtdifficulty.corpus.codes import closest, match_languages, names_language
 from mtdifficulty.corpus.rows import SPLIT_NAMES, SPLITS, ParallelText, describe_rows
 from mtdifficulty.files import read_lines
@@ -23,25 +21,12 @@ _SPLIT = re.compile(rf"(?:^|(?<=[._-]))({'|'.join(SPLIT_NAMES)})(?:$|(?=[._-]))"
 
 def read_line_files(source: Path, languages: list[str] | None) -> ParallelText:
     """From a folder, or from a tar or zip archive of one."""
-    if source.is_dir():
-        return _read_folder(source, languages)
-    with tempfile.TemporaryDirectory() as folder:
-        with naming_damage(source, "a folder or archive with one file per language"):
-            if zipfile.is_zipfile(source):
-                with zipfile.ZipFile(source) as zipped:
-                    zipped.extractall(folder)
-            else:
-                with streamed_tar(source) as tar:
-                    tar.extractall(folder, filter="data")
-                    check_end(tar)
-        try:
-            return _read_folder(Path(folder), languages)
-        except UserError as error:
-            raise UserError(str(error).replace(folder, str(source))) from error
+    with unpacked(source) as folder:
+        return read_folder(folder, visible_files(folder), languages)
 
 
-def _read_folder(folder: Path, languages: list[str] | None) -> ParallelText:
-    files, ignored = _find_files(folder, languages)
+def read_folder(folder: Path, paths_in_it: list[Path], languages: list[str] | None) -> ParallelText:
+    files, ignored = _find_files(folder, paths_in_it, languages)
     codes = match_languages(languages or sorted(files), files, folder)
     present = {split for code in codes.values() for split in files[code]}
     if "" in present and len(present) > 1:
@@ -65,7 +50,7 @@ def _read_folder(folder: Path, languages: list[str] | None) -> ParallelText:
             language: _only(files[code][split], language, split, folder) for language, code in codes.items()
         }
         lines = {path: read_lines(path) for path in paths.values()}
-        numbers = range(1, _common_length(lines) + 1)
+        numbers = range(1, common_length(lines) + 1)
         for language, path in paths.items():
             texts[language] += lines[path]
         notes.append(
@@ -78,17 +63,26 @@ def _read_folder(folder: Path, languages: list[str] | None) -> ParallelText:
     return ParallelText(list(codes), texts.__getitem__, pd.concat(parts, ignore_index=True), notes=notes)
 
 
+def plain_name(path: Path) -> str:
+    """Without the ending of its compression."""
+    return _COMPRESSED.sub("", path.name)
+
+
+def split_in_name(path: Path) -> str:
+    words = [word for part in path.parts for word in _SPLIT.findall(part)]
+    return SPLIT_NAMES[words[-1].lower()] if words else ""
+
+
 def parse_name(path: Path, wanted: list[str] | None = None) -> tuple[str, str] | None:
     """The language and split of `da.txt`, `train.da.gz`, `da/test.txt` or `dev/dan_Latn.dev`."""
-    name = _COMPRESSED.sub("", path.name)
+    name = plain_name(path)
     if name.rpartition(".")[2].lower() in _NOT_TEXT:
         return None
     parts = [*path.parent.parts, name]
-    splits = [SPLIT_NAMES[word.lower()] for part in parts for word in _SPLIT.findall(part)]
     words = [word.strip("_-") for part in parts for word in _SPLIT.sub("", part).split(".")]
     words = [word if word in (wanted or []) else _without_edition(word) for word in words]
     codes = [word for word in words if names_language(word, wanted)]
-    return (codes[-1], splits[-1] if splits else "") if codes else None
+    return (codes[-1], split_in_name(path)) if codes else None
 
 
 def _without_edition(word: str) -> str:
@@ -97,11 +91,13 @@ def _without_edition(word: str) -> str:
     return found[1] if found else word
 
 
-def _find_files(folder: Path, wanted: list[str] | None) -> tuple[dict[str, dict[str, list[Path]]], list[str]]:
+def _find_files(
+    folder: Path, paths: list[Path], wanted: list[str] | None
+) -> tuple[dict[str, dict[str, list[Path]]], list[str]]:
     """The files by language code and split, and the names of the others."""
     files: dict[str, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
     ignored = []
-    for path in visible_files(folder):
+    for path in paths:
         relative = path.relative_to(folder)
         if parsed := parse_name(relative, wanted):
             files[parsed[0]][parsed[1]].append(path)
@@ -120,7 +116,7 @@ def _only(paths: list[Path], language: str, split: str, folder: Path) -> Path:
     return paths[0]
 
 
-def _common_length(lines: dict[Path, list[str]]) -> int:
+def common_length(lines: dict[Path, list[str]]) -> int:
     """Blank lines past the last sentence of every file belong to no row."""
     length = max(map(len, lines.values()))
     while length and not any(any(sentences[length - 1 : length]) for sentences in lines.values()):

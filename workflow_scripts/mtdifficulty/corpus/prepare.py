@@ -12,13 +12,20 @@ from mtdifficulty.corpus.checks import check
 from mtdifficulty.corpus.costep.extract import read_extracted
 from mtdifficulty.corpus.given_test_set import LEFT_OUT
 from mtdifficulty.corpus.homeassistant import read_homeassistant
+from mtdifficulty.corpus.known import read_known_corpus
 from mtdifficulty.corpus.lines import read_line_files
+from mtdifficulty.corpus.pairs import read_pairs
 from mtdifficulty.corpus.rows import ParallelText
 from mtdifficulty.corpus.splits import Splits, make_splits
 from mtdifficulty.corpus.table import read_table
 from mtdifficulty.files.checksums import verified_checksum
 
-READERS = {"homeassistant": read_homeassistant, "lines": read_line_files, "table": read_table}
+READERS = {
+    "homeassistant": read_homeassistant,
+    "lines": read_line_files,
+    "pairs": read_pairs,
+    "table": read_table,
+}
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +45,7 @@ def split_corpus(
     `aligned` is what align-costep made of a CoStEP source. With `trains`, train and valid must have rows.
     """
     sha256 = verified_checksum(source, settings.sha256)
-    read = read_extracted if settings.format == "costep" else READERS[settings.format]
+    read = read_known_corpus if settings.name else {"costep": read_extracted, **READERS}[settings.format]
     text = read(aligned or source, settings.row_languages(list(languages)))
     findings = check(text)
     log.info("\n".join([*text.notes, *map(str, findings)]))

@@ -1,31 +1,47 @@
 """What `mtdifficulty check` prints."""
 
+import re
+import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
 from mtdifficulty import UserError
-from mtdifficulty.corpus.archives import naming_damage, streamed_tar
+from mtdifficulty.corpus.archives import is_archive, naming_damage, streamed_tar
 from mtdifficulty.corpus.checks import check
 from mtdifficulty.corpus.costep.sessions import is_session_file, parse_turns, read_sessions
 from mtdifficulty.corpus.prepare import READERS
+from mtdifficulty.corpus.records import holds_records
 from mtdifficulty.corpus.rows import SPLITS
+from mtdifficulty.files.checksums import visible_files
 
 _FIRST_MEMBERS = 20
+# A TMX file, or one of OPUS's archives. Two Moses files alone can be read as `lines`.
+_OF_PAIRS = re.compile(r"\.tmx(\.\w+)?$|\w-\w+\.txt\.zip$", re.IGNORECASE)
 
 
 def guess_format(source: Path) -> str:
-    if source.is_dir():
-        return "costep" if any(source.rglob("????-??-??.xml")) else "lines"
-    endings = {ending.lower() for ending in source.suffixes}
-    if ".whl" in endings:
+    names = [path.name for path in visible_files(source)]
+    if source.suffix.lower() == ".whl":
         return "homeassistant"
-    if endings & {".tar", ".tgz"}:
-        with naming_damage(source), streamed_tar(source) as archive:
-            first = islice(archive, _FIRST_MEMBERS)
-            return "costep" if any(is_session_file(member.name) for member in first) else "lines"
-    return "costep" if ".xml" in endings else "lines" if ".zip" in endings else "table"
+    if source.is_file() and is_archive(source):
+        with naming_damage(source):
+            names = _first_members(source)
+    if any(map(is_session_file, names)) or ".xml" in map(str.lower, source.suffixes):
+        return "costep"
+    if any(_OF_PAIRS.search(name) for name in names):
+        return "pairs"
+    is_folder = source.is_dir() or is_archive(source)
+    return "lines" if is_folder and not any(holds_records(Path(name)) for name in names) else "table"
+
+
+def _first_members(archive: Path) -> list[str]:
+    if zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as zipped:
+            return zipped.namelist()
+    with streamed_tar(archive) as tar:
+        return [member.name for member in islice(tar, _FIRST_MEMBERS)]
 
 
 def survey(source: Path, corpus_format: str, languages: list[str] | None) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A CSV or TSV with one column per language, and optionally id, original language, document and split."""
+"""A table with one column per language, and optionally id, original language, document and split."""
 
 import re
 from collections.abc import Iterable
@@ -7,9 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from mtdifficulty import UserError
+from mtdifficulty.corpus.archives import is_archive, unpacked
 from mtdifficulty.corpus.codes import as_in_study, closest, match_languages, names_language
+from mtdifficulty.corpus.records import holds_records, read_records
 from mtdifficulty.corpus.rows import SPLIT_NAMES, ParallelText, describe_rows
 from mtdifficulty.files import clean_sentence, read_text
+from mtdifficulty.files.checksums import visible_files
 from mtdifficulty.files.tables import (
     cell_table,
     find_delimiter,
@@ -26,32 +29,59 @@ _ROLES = {
     **dict.fromkeys(["document", "documentid", "doc", "docid"], "document"),
     **dict.fromkeys(["split", "partition"], "split"),
 }
+_BEFORE_CODE = re.compile(r"^(translation\.|sentence_|text_)")  # as in exports from the Hugging Face hub
 _UNKNOWN = {"", "NA", "N/A", "n/a", "-", "?", "und", "unknown"}
 _NEEDS_QUOTES = re.compile('[",;\v\f\x85\u2028\u2029]')
 _QUOTED = re.compile(r'"[^"]*(""[^"]*)*"')
 
 
 def read_table(path: Path, languages: list[str] | None) -> ParallelText:
+    """A CSV or TSV; or JSON Lines or Parquet, as one file or as a folder or archive of them."""
+    if path.is_dir() or is_archive(path):
+        with unpacked(path) as folder:
+            return from_cells(*read_records(folder, visible_files(folder), languages), path, languages)
+    if holds_records(path):
+        return from_cells(*read_records(path.parent, [path], languages), path, languages)
     table, notes = _read_cells(path, languages)
+    return from_cells(table.set_axis([f"line {line}" for line in table.index]), notes, path, languages)
+
+
+def _code_in(column: str) -> str:
+    return _BEFORE_CODE.sub("", column)
+
+
+def from_cells(
+    table: pd.DataFrame, notes: list[str], path: Path, languages: list[str] | None
+) -> ParallelText:
+    """The table's index says where each row is."""
     roles = {
         name: role for name in table.columns if (role := _ROLES.get(re.sub(r"[\s_-]", "", name.lower())))
     }
-    available = [name for name in table.columns if name not in roles and names_language(name, languages)]
+    available = [
+        name for name in table.columns if name not in roles and names_language(_code_in(name), languages)
+    ]
     # `id` is also Indonesian. The content decides and not the study, or adding a language would rename rows.
     for name in [name for name in roles if name.lower() == "id"]:
-        if not closest("id", available) and table[name].str.contains(" ").mean() > 0.5:
+        if not closest("id", map(_code_in, available)) and table[name].str.contains(" ").mean() > 0.5:
             available.append(name)
             del roles[name]
     if not available:
         raise _no_languages(path, table.columns)
-    codes = match_languages(languages or sorted(available), available, path)
+    columns = {_code_in(name): name for name in available}
+    if twice := [name for name in available if columns[_code_in(name)] != name]:
+        raise UserError(
+            f"{path}: both {twice[0]} and {columns[_code_in(twice[0])]} name one language. Keep one."
+        )
+    codes = match_languages(languages or sorted(columns), columns, path)
     if len(set(roles.values())) < len(roles):
         raise UserError(f"{path}: two of the columns {', '.join(roles)} mean the same. Keep one.")
     unread = [name for name in table.columns if name not in roles and name not in available]
     notes += [f"{role}: the column '{name}'" for name, role in roles.items()]
     notes += [f"Not read: {', '.join(unread)}"] if unread else []
     rows = _describe(table[list(roles)].rename(columns=roles), list(codes), path)
-    return ParallelText(list(codes), lambda language: table[codes[language]].tolist(), rows, notes=notes)
+    return ParallelText(
+        list(codes), lambda language: table[columns[codes[language]]].tolist(), rows, notes=notes
+    )
 
 
 def _no_languages(path: Path, header: Iterable[str]) -> UserError:
@@ -64,8 +94,8 @@ def _no_languages(path: Path, header: Iterable[str]) -> UserError:
 def _describe(columns: pd.DataFrame, languages: list[str], path: Path) -> pd.DataFrame:
     def refuse(column: str, bad: pd.Series, problem: str) -> None:
         if bad.any():
-            line = int(bad.index[bad][0])
-            raise UserError(f"{path}, line {line}: the {column} '{columns[column][line]}' {problem}")
+            place, value = next(iter(columns[column][bad].items()))
+            raise UserError(f"{path}, {place}: the {column} '{value}' {problem}")
 
     if "id" in columns:
         repeated = columns["id"].duplicated() | (columns["id"] == "")
@@ -87,7 +117,7 @@ def _describe(columns: pd.DataFrame, languages: list[str], path: Path) -> pd.Dat
                 refuse("original_language", columns["original_language"] == code, f"is not a code. {error}")
         columns["original_language"] = columns["original_language"].map(originals)
     known = {str(name): column.tolist() for name, column in columns.items()}
-    return describe_rows(known.pop("id"), place=[f"line {line}" for line in columns.index], **known)
+    return describe_rows(known.pop("id"), place=list(columns.index), **known)
 
 
 def _read_cells(path: Path, languages: list[str] | None) -> tuple[pd.DataFrame, list[str]]:
@@ -117,7 +147,9 @@ def _read_cells(path: Path, languages: list[str] | None) -> tuple[pd.DataFrame, 
     header = rows.pop(min(rows))
     while not header[-1]:
         header.pop()
-    if not any(names_language(name, languages) for name in header):  # otherwise the error would name a row
+    if not any(
+        names_language(_code_in(name), languages) for name in header
+    ):  # otherwise the error would name a row
         raise _no_languages(path, header)
     for line, cells in rows.items():
         if len(cells) < len(header):
