@@ -57,6 +57,18 @@ def test_a_file_of_all_languages(tmp_path, ending, records):
     assert guess_format(path) == "table" and columns(read_table(path, ["da", "id"])) == TEXT
 
 
+@pytest.mark.parametrize("header", ["sentence_id,da,sv", "sentence_no,text_da,text_sv"])
+def test_a_column_of_sentence_numbers_is_no_language(tmp_path, header):
+    write_lines(tmp_path / "corpus.csv", [header, "1,en hund,en hund"])
+    assert read_table(tmp_path / "corpus.csv", None).languages == ["da", "sv"]
+
+
+def test_other_files_beside_line_files_do_not_change_the_guess(tmp_path):
+    for name in ("da/test.txt", "sv/test.txt", "meta.jsonl", "old.tmx"):
+        write_lines(tmp_path / name, ["a"])
+    assert guess_format(tmp_path) == "lines"
+
+
 def test_shards_take_their_split_from_their_names_and_may_count_ids_anew(tmp_path):
     for name, rows in ("train-00000-of-00001", ROWS[:2]), ("validation-00000-of-00001", ROWS[2:]):
         save(tmp_path / f"data/{name}.parquet", [{"id": n, "translation": r} for n, r in enumerate(rows)])
@@ -87,6 +99,8 @@ def test_files_of_one_language_without_ids_are_joined_by_position_within_each_sp
     [
         ("c.jsonl", '{"da": "a", "sv": "b"}\n{"da": "a", "sv', "c.jsonl, line 2: not one whole JSON object"),
         ("c.jsonl", '[{"da": "a", "sv": "b"}]', "line 1: not one whole JSON object"),
+        ("c.jsonl", r'{"da": "a\u0000", "sv": "b"}', "c.jsonl line 1: a field holds NUL"),
+        ("c.jsonl", r'{"da": "a\ud83d", "sv": "b"}', "half of a character"),
         ("c.jsonl", "\n", "has no rows"),
         ("c.jsonl", '{"text": "a"}', "must be a language code"),
         (
@@ -94,7 +108,7 @@ def test_files_of_one_language_without_ids_are_joined_by_position_within_each_sp
             '{"id": 1, "text": "a"}\n{"id": 1, "text": "b"}',
             "line 2: the id '1' is empty or occurs twice",
         ),
-        ("c.jsonl", '{"da": "a", "text_da": "b"}', "both da and text_da name one language"),
+        ("c.jsonl", '{"text_da": "a", "sentence_da": "b"}', "both text_da and sentence_da name one language"),
         ("c.parquet", "da,sv", "is cut short, damaged or not Parquet"),
     ],
 )

@@ -1,6 +1,7 @@
 """JSON Lines and Parquet files as one table of text. A file has all languages, or else one of them."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -16,6 +17,7 @@ from mtdifficulty.files import clean_sentence, read_text
 
 _ENDINGS = (".jsonl", ".ndjson", ".parquet")
 _SENTENCE_FIELDS = ("utt", "text", "sentence")  # one of these makes it a file of one language
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # JSON can escape these
 _SPLIT_FIELDS = ("split", "partition")
 
 
@@ -87,6 +89,8 @@ def _read_file(folder: Path, path: Path) -> pd.DataFrame:
     name = path.relative_to(folder)
     rows = {f"{name} {place}": dict(_cells(record)) for place, record in _records(path)}
     table = pd.DataFrame(list(rows.values()), index=list(rows), dtype=str).fillna("")
+    if broken := [place for place, cells in rows.items() if _NOT_TEXT.search("".join(cells.values()))]:
+        raise UserError(f"{folder / broken[0]}: a field holds NUL, or half of a character. Take it out.")
     if split := split_in_name(name):
         if "id" in table:
             table["id"] = f"{split}-" + table["id"]
@@ -117,7 +121,7 @@ def _join_languages(
                 f"{files[code][0]} and {files[codes[0]][0]} cannot be joined: they need an id in every row, "
                 f"or else equally many rows ({len(table):,} and {len(first):,} here)."
             )
-    joined = pd.concat({f"text_{code}": table.pop("text") for code, table in tables.items()}, axis=1)
+    joined = pd.concat({f"translation.{code}": table.pop("text") for code, table in tables.items()}, axis=1)
     if not all(table.index.equals(first.index) for table in tables.values()):
         # Files that differ in order give one order, whichever languages are read.
         joined = joined.loc[sorted(joined.index, key=lambda name: (len(name), name))]

@@ -11,6 +11,7 @@ from mtdifficulty import UserError
 from mtdifficulty.corpus.archives import is_archive, naming_damage, streamed_tar
 from mtdifficulty.corpus.checks import check
 from mtdifficulty.corpus.costep.sessions import is_session_file, parse_turns, read_sessions
+from mtdifficulty.corpus.lines import parse_name
 from mtdifficulty.corpus.prepare import READERS
 from mtdifficulty.corpus.records import holds_records
 from mtdifficulty.corpus.rows import SPLITS
@@ -22,7 +23,9 @@ _OF_PAIRS = re.compile(r"\.tmx(\.\w+)?$|\w-\w+\.txt\.zip$", re.IGNORECASE)
 
 
 def guess_format(source: Path) -> str:
-    names = [path.name for path in visible_files(source)]
+    names = [
+        str(path.relative_to(source.parent if source.is_file() else source)) for path in visible_files(source)
+    ]
     if source.suffix.lower() == ".whl":
         return "homeassistant"
     if source.is_file() and is_archive(source):
@@ -30,10 +33,15 @@ def guess_format(source: Path) -> str:
             names = _first_members(source)
     if any(map(is_session_file, names)) or ".xml" in map(str.lower, source.suffixes):
         return "costep"
-    if any(_OF_PAIRS.search(name) for name in names):
-        return "pairs"
-    is_folder = source.is_dir() or is_archive(source)
-    return "lines" if is_folder and not any(holds_records(Path(name)) for name in names) else "table"
+    pairs, records = (
+        list(filter(_OF_PAIRS.search, names)),
+        [name for name in names if holds_records(Path(name))],
+    )
+    if not source.is_dir() and not is_archive(source):
+        return "pairs" if pairs else "table"
+    if any(parse_name(Path(name)) for name in {*names} - {*pairs, *records}):
+        return "lines"
+    return "pairs" if pairs else "table" if records else "lines"
 
 
 def _first_members(archive: Path) -> list[str]:

@@ -30,6 +30,9 @@ _ROLES = {
     **dict.fromkeys(["split", "partition"], "split"),
 }
 _BEFORE_CODE = re.compile(r"^(translation\.|sentence_|text_)")  # as in exports from the Hugging Face hub
+_OFTEN_NUMBERS = {
+    f"{word}_{code}" for word in ("sentence", "text") for code in ("id", "no", "nr", "num", "len")
+}
 _UNKNOWN = {"", "NA", "N/A", "n/a", "-", "?", "und", "unknown"}
 _NEEDS_QUOTES = re.compile('[",;\v\f\x85\u2028\u2029]')
 _QUOTED = re.compile(r'"[^"]*(""[^"]*)*"')
@@ -50,6 +53,10 @@ def _code_in(column: str) -> str:
     return _BEFORE_CODE.sub("", column)
 
 
+def _is_text(cells: pd.Series) -> bool:
+    return cells.str.contains(" ").mean() > 0.5
+
+
 def from_cells(
     table: pd.DataFrame, notes: list[str], path: Path, languages: list[str] | None
 ) -> ParallelText:
@@ -57,12 +64,15 @@ def from_cells(
     roles = {
         name: role for name in table.columns if (role := _ROLES.get(re.sub(r"[\s_-]", "", name.lower())))
     }
-    available = [
-        name for name in table.columns if name not in roles and names_language(_code_in(name), languages)
+    names = [name for name in table.columns if name not in roles]
+    available = [name for name in names if names_language(name, languages)] or [
+        name
+        for name in names
+        if names_language(_code_in(name), languages) and (name not in _OFTEN_NUMBERS or _is_text(table[name]))
     ]
     # `id` is also Indonesian. The content decides and not the study, or adding a language would rename rows.
     for name in [name for name in roles if name.lower() == "id"]:
-        if not closest("id", map(_code_in, available)) and table[name].str.contains(" ").mean() > 0.5:
+        if not closest("id", map(_code_in, available)) and _is_text(table[name]):
             available.append(name)
             del roles[name]
     if not available:
