@@ -116,6 +116,7 @@ def figures_and_report(folder: Path, scale: float) -> Work:
     for step, table in (
         ("relate-to-similarity", "primary"),
         ("estimate-intervals", "intervals"),
+        ("describe-languages", "languages"),
         ("compare-sentence-groups", "indicator_summary"),
     ):
         if not (results / "tables" / f"{table}.csv").exists():

@@ -8,7 +8,7 @@ corpus:
   source: data/mycorpus # a path or URL. `mtdifficulty check data/mycorpus` says what it finds there
   valid: 200 # rows to hold out; leave these two out where the corpus has splits of its own
   test: 400
-  pool: [] # languages that you may add later, so that adding them retrains nothing
+  added: [] # a language that you add to a finished study goes here too, so that nothing is trained again
   credit: null # a line for the report
 
 seeds: [1] # one model per direction and seed; more can be added later

@@ -1,4 +1,4 @@
-from mtdifficulty.workflow.plan import GROUP_TABLES, INTERVAL_TABLES, RELATION_TABLES
+from mtdifficulty.workflow.plan import GROUP_TABLES, INTERVAL_TABLES, LANGUAGE_TABLES, RELATION_TABLES
 
 
 rule relate_to_similarity:
@@ -43,6 +43,29 @@ rule estimate_intervals:
     shell:
         "{STEP} estimate-intervals --scores {input.scores:q} --resamples {input.resamples:q}"
         " --alpha {params.alpha:q} --tables {params.tables:q} 2> {log:q}"
+
+
+rule describe_languages:
+    input:
+        primary=paths.table("primary"),
+        scores=paths.table("scores"),
+        resamples=paths.resamples,
+        similarity=paths.table("similarity"),
+    output:
+        paths.all_tables(*LANGUAGE_TABLES),
+    log:
+        paths.log("describe_languages"),
+    localrule: True
+    resources:
+        mem_mb=growing(2000),
+    params:
+        version=1,
+        alpha=study.analysis.alpha,
+        tables=paths.tables,
+    shell:
+        "{STEP} describe-languages --primary {input.primary:q} --scores {input.scores:q}"
+        " --resamples {input.resamples:q} --similarity {input.similarity:q} --alpha {params.alpha:q}"
+        " --tables {params.tables:q} 2> {log:q}"
 
 
 rule compare_sentence_groups:

@@ -122,6 +122,7 @@ rule comet:
         translations=lambda w: plan.scoring.runs[w.run].translations,
         test_set=after_split(lambda w: plan.scoring.runs[w.run].test_set),
         model=plan.scoring.comet_model.path,
+        own_model=lambda w: plan.scoring.comet_folder,  # the link alone may be gone, with the cache
     output:
         paths.scored("{run}", "comet.json"),
     log:

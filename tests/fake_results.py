@@ -221,6 +221,11 @@ def analysis_steps(folder, study):
             *("--scores", tables / "scores.csv", "--resamples", scores / "resamples.csv.gz"),
             *("--alpha", study.analysis.alpha),
         ],
+        "describe-languages": [
+            *("--primary", tables / "primary.csv", "--scores", tables / "scores.csv"),
+            *("--resamples", scores / "resamples.csv.gz", "--similarity", tables / "similarity.csv"),
+            *("--alpha", study.analysis.alpha),
+        ],
         "compare-sentence-groups": [
             *("--primary", tables / "primary.csv", "--sentences", scores / "sentences.csv.gz"),
             *("--indicators", tables / "sentence_indicators.csv", *settings),

@@ -37,6 +37,13 @@ def test_a_design_stays_the_same_in_later_releases_and_follows_its_seed():
     assert Partners(partners=2, seed=2).directions(codes) != Partners(partners=2).directions(codes)
 
 
+def test_an_added_language_gets_its_partners_and_changes_no_other_direction():
+    codes, design = [f"l{number}" for number in range(12)], Partners(partners=3)
+    new = design.directions([*codes, "it"], ["it"]) - design.directions(codes)
+    assert design.directions(codes) < design.directions([*codes, "it"], ["it"])
+    assert [side.count("it") for side in zip(*new, strict=True)] == [3, 3] and len(new) == 6
+
+
 def test_a_list_decides_sources_and_targets_and_survives_the_trip_to_a_job():
     study = load_study(tiny_study(directions=[["fi", "sv"], ["da", "sv"]]))
     assert study.directions == (("da", "sv"), ("fi", "sv"))

@@ -170,3 +170,20 @@ def test_a_capped_corpus_stays_balanced(tmp_path, split):
     table = table_of(tmp_path, original=["da"] * 140 + ["sv"] * 60)
     result = split(table, ["da", "sv"], format="table", balance=True, train=31, **SIZES)
     assert result.table("train.meta.csv")["original_language"].value_counts().tolist() == [15, 15]
+
+
+def test_an_added_language_changes_no_others_training_text_and_loses_only_its_own_rows(write_folder, split):
+    before = split(write_folder(folder_of(TEXT)), ["da", "sv"], **SIZES)
+    first = {name: [int(n) - 1 for n in before.table(f"{name}.meta.csv")["id"][:2]] for name in SPLITS}
+    finnish = list(TEXT["fi"])
+    finnish[first["train"][0]] = finnish[first["valid"][0]] = finnish[first["test"][0]] = ""
+    finnish[first["train"][1]] = finnish[first["test"][1]].upper()
+    after = split(write_folder(folder_of(TEXT | {"fi": finnish})), TEXT, added=["fi"], **SIZES)
+    for name in ("train.da", "train.sv", "valid.da", "valid.sv"):
+        assert after.files[name] == before.files[name]
+    assert after.lines("test.da") == before.lines("test.da")[1:]
+    for name, empty in ("train", 2), ("valid", 1), ("test", 0):
+        expected = [TEXT["fi"][TEXT["da"].index(line)] for line in after.lines(f"{name}.da")]
+        assert after.lines(f"{name}.fi") == [""] * empty + expected[empty:]
+    assert after.table("findings.csv").set_index("kind")["count"]["added"] == 4
+    assert json.loads((after.folder / "provenance.json").read_text())["test_rows_left_out"] == [1]

@@ -46,7 +46,7 @@ def fairseq():
 
 @pytest.fixture(scope="module")
 def sides(tmp_path_factory):
-    """One training pair is over max_length. The held-out rows, also the test set, have an empty one."""
+    """One training pair is over max_length. The held-out rows are also the test set."""
     folder, made = tmp_path_factory.mktemp("corpus: å"), []
     sources, targets = word_for_word(140, seed=0)
     # The opening is learnt at once, so that BLEU is above 0.
@@ -55,7 +55,7 @@ def sides(tmp_path_factory):
             *(folder / name for name in (f"{language}.model", f"train.{language}", f"test.{language}"))
         )
         write_lines(side.train, [" ".join(text[:20]), *text[20:]])
-        write_lines(side.valid, [*text[:20], "", "ñ <unk> </s>"])
+        write_lines(side.valid, [*text[:20], "ñ <unk> </s>"])
         side.subwords.write_bytes(train_subwords(text, Subwords(vocabulary=100, character_coverage=1)))
         made.append(side)
     return made

@@ -10,6 +10,7 @@ from fake_results import HOSTILE_TEXT, analyse, fake_study, report_arguments, wr
 from mtdifficulty.report.blocks import Plot, Table, unfolded
 from mtdifficulty.report.findings import as_text, findings
 from mtdifficulty.report.page import build_sections, page_html
+from mtdifficulty.report.wording import language_name
 from null_studies import SCORES, SIMILARITY
 
 
@@ -65,7 +66,7 @@ def test_a_warning_stands_beside_its_finding(generated):
         columns=["kind", "message", "finding"],
     )
     results = replace(results, tables=results.tables | {"warnings": warnings})
-    difficulty, similarity, sentences = findings(results)
+    difficulty, _, similarity, sentences = findings(results)
     assert similarity.warnings == [HOSTILE_TEXT] and not sentences.warnings
     assert difficulty.warnings[-1] == "Output 2 is short. tables/warnings.csv has 2 more of this kind."
     assert f"Warning: {HOSTILE_TEXT}" in said(results) and HOSTILE_TEXT in page(results).text_content()
@@ -235,3 +236,11 @@ def test_the_step_writes_every_file(cli, generated, tmp_path):
         wanted["value"].item()
     )
     assert (tmp_path / "findings.txt").read_text() == said(results)
+
+
+def test_hard_sources_are_named_by_the_primary_metric_and_targets_by_xmi(generated):
+    results = generated("planted")[0]
+    as_source, as_target, why = findings(results)[1].sentences
+    sources = results.where("languages", role="source", metric="chrf", clear=True)
+    assert f"The hardest: {language_name(sources.sort_values('effect')['language'].iloc[0])} (−" in as_source
+    assert "in XMI" in as_target and "chrF does not compare across targets" in why

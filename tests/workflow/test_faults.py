@@ -172,6 +172,11 @@ def test_a_damaged_copy_of_a_pretrained_model_is_refused_before_any_job(tmp_path
     assert f"Delete {copy}, and it is made again" in printed and not jobs(printed)
 
 
+def test_a_run_without_hooks_is_refused(copied):
+    assert "Leave out --no-hooks" in run(copied, study(), WEIGHTS, "--force", "--no-hooks", succeeds=False)
+    assert (copied / WEIGHTS).exists()
+
+
 def test_force_trains_again(copied):
     run(copied, study(), WEIGHTS, "--force")
     assert "already trained" not in training_log(copied) and "epoch 1:" in training_log(copied)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from mtdifficulty.config import load_study
 from mtdifficulty.workflow.plan import Plan
 from toy_corpus import tiny_study
@@ -44,6 +46,12 @@ def test_comet_scores_every_system_with_translations_but_not_the_copy():
     parts = plan(scoring={"metrics": ["comet"]}).scoring.parts
     scored = {part.system for part in parts if part.folder.name == "comet"}
     assert scored == {"small", "nllb", "bart", "bart-baseline", "mine"}
+
+
+def test_a_path_under_an_unknown_user_is_only_a_path_that_does_not_exist():
+    source = plan(scoring={"comet": {"model": "~nobody-here/model"}}).scoring.comet_source
+    with pytest.raises(SystemExit, match=r"scoring\.comet\.model: ~nobody-here/model does not exist"):
+        source.as_input()
 
 
 def test_the_examples_are_of_the_primary_system_and_beam():

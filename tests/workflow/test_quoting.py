@@ -106,6 +106,7 @@ def test_models_and_prompts_reach_their_commands_whole(tmp_path):
         if PATH not in own
     }
     assert lacking == {"score_tables", "write_report"}
+    assert all(PATH in re.search(r"input: .*", job)[0] for job in printed.split("\nrule comet:")[1:])
     assert reached >= {"translate-hub", "cached", "finetune", "cka", "bertscore", "tag", "treebank"}
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import sacrebleu
 
+from mtdifficulty.files import read_lines, write_lines
 from toy_corpus import tiny_study, write_corpus
 from whole_runs import jobs, run
 
@@ -107,13 +108,17 @@ def trained(folder):
     }
 
 
-def test_a_new_language_trains_only_its_own_directions(copied):
-    before = trained(copied)
-    started = jobs(
-        run(copied, study(languages=["da", "sv", "fi", "it"], sources=["da", "sv", "fi"]), "models")
-    )
-    assert (started["train"], started["subwords"]) == (3, 1)
+def test_a_new_language_with_gaps_is_warned_of_and_as_an_added_one_trains_only_its_own_directions(copied):
+    before, italian = trained(copied), copied / "corpus/it.txt"
+    write_lines(italian, ["" if row % 10 == 0 else line for row, line in enumerate(read_lines(italian))])
+    changed = study(languages=["da", "sv", "fi", "it"], sources=["da", "sv", "fi"])
+    assert "write 'added: [it]' under corpus" in run(copied, changed, "--dry-run")
+    changed["corpus"] = changed["corpus"] | {"added": ["it"]}
+    started = jobs(printed := run(copied, changed, "models"))
+    assert (started["train"], started["subwords"]) == (3, 1) and "added: [" not in printed
     assert len(before) == 6 and before.items() < trained(copied).items()
+    pairs = pd.read_csv(copied / "results/toy/tables/training.csv").groupby("target")["pairs"].max()
+    assert pairs["it"] == sum(map(bool, read_lines(copied / "results/toy/corpus/train.it"))) < pairs["da"]
 
 
 def test_a_deleted_corpus_file_is_made_again_before_anything_reads_it(copied):

@@ -64,6 +64,7 @@ STEPS = {
     "gather-properties": "predictors.properties.steps:write_properties",
     "relate-to-similarity": "analysis.similarity.steps:relate_to_similarity",
     "relate-to-properties": "analysis.properties.steps:relate_to_properties",
+    "describe-languages": "analysis.languages.steps:describe_languages",
     "estimate-intervals": "analysis.steps:estimate_intervals",
     "compare-sentence-groups": "analysis.steps:compare_sentence_groups",
     "compare-with-baseline": "analysis.comparisons.steps:compare_with_baseline",

@@ -11,7 +11,7 @@ from mtdifficulty.config.section import Count, LanguageCode, Natural, Section, S
 
 
 class Corpus(Section):
-    # This and `train` are left out of the JSON where they are not set, so older corpora stay up to date.
+    # This, `train` and `added` are left out of the JSON where not set, so older corpora stay up to date.
     name: KnownCorpus | None = Field(default=None, exclude_if=lambda name: name is None)
     format: Literal["costep", "lines", "table", "pairs", "homeassistant"]
     source: Text
@@ -21,6 +21,8 @@ class Corpus(Section):
     train: Count | None = Field(default=None, exclude_if=lambda rows: rows is None)
     # Languages that every row must have besides the study's, so that adding one of them changes no row.
     pool: list[LanguageCode] = Field(default_factory=list)
+    # Languages that take the rows which the others chose, and so change none of their training text.
+    added: list[LanguageCode] = Field(default_factory=list, exclude_if=lambda codes: not codes)
     # Equally many rows from each original language, in every split. None means yes for CoStEP alone.
     balance: bool | None = None
     # The original languages to balance. Empty means all that a row has.
@@ -68,6 +70,8 @@ class Corpus(Section):
             raise ValueError("valid and test are required: the number of rows to hold out for each")
         if self.name and self.format not in ("lines", "table"):
             raise ValueError(f"{self.name} does not come in the format {self.format}")
+        if self.added and self.format == "costep":
+            raise ValueError("added is not for CoStEP, whose languages are aligned together. Use pool")
         if self.originals and not self.balanced:
             raise ValueError("originals names the languages to balance, but balance is false")
         return self

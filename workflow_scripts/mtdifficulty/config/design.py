@@ -1,7 +1,7 @@
 """A study's languages, directions and corpus: what its systems' settings are checked against."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -19,23 +19,29 @@ class Partners(Section):
     partners: Annotated[Count, Field(ge=2)]
     seed: Natural = 1
 
-    def directions(self, languages: Iterable[str]) -> set[Direction]:
+    def directions(self, languages: Iterable[str], added: Collection[str] = ()) -> set[Direction]:
         """The languages stand in a circle in random order, and each is paired with those so many steps on.
 
         Steps of 1 and 2 come first, which connects all sources and targets. A direction's reverse comes as
         late as possible, since it tells less than a new pair does. More partners only add steps.
+        An `added` language stays outside the circle, so that it changes no other direction.
         """
-        circle = self._shuffled(languages)
+        circle = self._shuffled(code for code in languages if code not in added)
         size = len(circle)
         forward = [1, 2, *map(int, self._shuffled(map(str, range(3, (size + 1) // 2))))]
         steps = list(dict.fromkeys([*forward, size // 2, *(size - step for step in forward)]))[
             : self.partners
         ]
-        return {(code, circle[(index + step) % size]) for index, code in enumerate(circle) for step in steps}
+        found = {(code, circle[(index + step) % size]) for index, code in enumerate(circle) for step in steps}
+        for code in added:
+            others = self._shuffled(circle, code)
+            found |= {(code, other) for other in others[: self.partners]}
+            found |= {(other, code) for other in others[-self.partners :]}
+        return found
 
-    def _shuffled(self, names: Iterable[str]) -> list[str]:
+    def _shuffled(self, names: Iterable[str], salt: str = "") -> list[str]:
         """The same with any library version, and whatever the order given."""
-        return sorted(names, key=lambda name: hashlib.sha256(f"{self.seed} {name}".encode()).digest())
+        return sorted(names, key=lambda name: hashlib.sha256(f"{self.seed}{salt} {name}".encode()).digest())
 
 
 _Chosen = Annotated[
@@ -53,6 +59,10 @@ class Design(Section):
     chosen: _Chosen | None = Field(alias="directions")
     corpus: Corpus | None
 
+    @property
+    def added(self) -> list[str]:
+        return self.corpus.added if self.corpus else []
+
     @cached_property
     def directions(self) -> Sequence[Direction]:
         sources, targets = (self.languages if side is None else side for side in (self.sources, self.targets))
@@ -60,7 +70,9 @@ class Design(Section):
         if self.chosen is None:
             return tuple(possible)
         chosen = (
-            self.chosen.directions(self.languages) if isinstance(self.chosen, Partners) else {*self.chosen}
+            self.chosen.directions(self.languages, self.added)
+            if isinstance(self.chosen, Partners)
+            else {*self.chosen}
         )
         return tuple(direction for direction in possible if direction in chosen)
 
@@ -86,8 +98,11 @@ class Design(Section):
 
     @model_validator(mode="after")
     def _directions_fit_the_languages(self) -> Self:
+        require_among("corpus.added", self.added, "languages", self.languages)
+        if (size := len({*self.languages} - {*self.added})) < 2 and self.added:
+            raise ValueError("corpus.added: at least two other languages must choose the rows")
         if isinstance(self.chosen, Partners):
-            if self.chosen.partners >= (size := len(self.languages)):
+            if self.chosen.partners >= size:
                 raise ValueError(f"directions.partners: each of {size} languages has only {size - 1} others")
             return self
         seen = set()

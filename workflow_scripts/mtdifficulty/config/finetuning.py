@@ -123,7 +123,14 @@ class FinetunedSystem(BaseSystem):
                 yield "corpora", f"'{code}' {paired}"
             if corpus.format == "costep":
                 yield f"corpora.{code}", "CoStEP can only be the study's own corpus"
+            if corpus.added:
+                yield f"corpora.{code}", "only the study's own corpus can have added languages"
         for code in others:
+            if code not in self.corpora and (added := {code, self.language} & {*design.added}):
+                yield (
+                    "corpora",
+                    f"'{code}' needs a corpus of its own, since {min(added)} is under corpus.added",
+                )
             if design.corpus is None and code not in self.corpora:
                 yield "corpora", f"there is none for '{code}', and the study has no corpus"
         for code, tool in self.pretokenizers.items():

@@ -14,7 +14,7 @@ from mtdifficulty.files import read_lines, read_result
 from mtdifficulty.warnings import warn
 
 _NAMED = 3  # findings in one warning
-_OF_SOURCE = ("shifted", "unrelated")  # these show only in the source's own order
+_OF_SOURCE = ("shifted", "unrelated", "added")  # these do not show in the stored splits
 _MISALIGNED = "Where rows do not translate each other, the language looks harder than it is."
 # By kind: the least share of a split's rows that matters, and what follows for the reader.
 _CONSEQUENCES = {
@@ -29,6 +29,7 @@ _CONSEQUENCES = {
     "untranslated": (0.1, "Copying scores well there, so those directions look easier than they are."),
     "shifted": (0.0, _MISALIGNED),
     "unrelated": (0.0, _MISALIGNED),
+    "added": (0.0, "With less training text, a language looks somewhat harder than it is."),
 }
 
 
@@ -41,7 +42,7 @@ def check_splits(pairs: Sequence[tuple[str, str, Path]], corpus: Path | None = N
 
 
 def _warn_of_corpus(folder: Path, name: str, of_pair: bool) -> None:
-    findings = [*check_sentences(_read_splits(folder)), *_misaligned(folder)]
+    findings = [*check_sentences(_read_splits(folder)), *_of_source(folder)]
     for kind, (least, consequence) in _CONSEQUENCES.items():
         if not (found := [one for one in findings if one.kind == kind and one.share >= least]):
             continue
@@ -69,7 +70,7 @@ def _read_splits(folder: Path) -> ParallelText:
     return ParallelText(list(summary["language"].unique()), sentences, pd.concat(rows, ignore_index=True))
 
 
-def _misaligned(folder: Path) -> Iterator[Finding]:
+def _of_source(folder: Path) -> Iterator[Finding]:
     for kind, rows, message in read_result(folder / "findings.csv").itertuples(index=False):
         if kind in _OF_SOURCE:
             yield Finding(kind, rows, message)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from mtdifficulty import downloads
+from mtdifficulty import UserError, downloads
 from mtdifficulty.config import load_study, read_config, record
 from mtdifficulty.extras import require_extras
 from mtdifficulty.files import RUN_VARIABLE
@@ -37,13 +37,30 @@ class Session:
         self._workflow, self.plan = workflow, Plan.of(study)
         self.resources = Resources(self.plan, workflow)
         self.cache = downloads.cache_folder(study.cache)
-        record.read_record(self.plan.paths.root)
+        earlier = record.read_record(self.plan.paths.root)
         patches.use_our_records(study, self.plan.paths, when_opened=self._choose_settings)
         if workflow.remote_exec:
             patches.quote_cluster_commands(_PYTHON)
         if workflow.is_main_process:
             downloads.remove_dead_links(self.plan.paths.links)
+            if earlier:
+                self._warn_of_new_languages(earlier["settings"])
 
+    def _warn_of_new_languages(self, earlier: Mapping[str, Any]) -> None:
+        study = self.plan.study
+        if study.corpus is None or study.corpus.format == "costep" or not earlier.get("corpus"):
+            return
+        known = {*earlier["languages"], *earlier["corpus"].get("pool", ()), *study.added}
+        new = [code for code in study.languages if code not in known]
+        if new and any(path.exists() for path in self.plan.of_each_model(WEIGHTS)):
+            message = (
+                "Warning: a new language usually changes some rows of the corpus, and then every finished "
+                f"model is trained again. To keep them, write 'added: [{', '.join([*study.added, *new])}]' "
+                "under corpus."
+            )
+            print(message, file=sys.stderr)
+
+    @plain_errors()
     def _choose_settings(self) -> None:
         """Those of Snakemake's that a profile cannot give. Only a run has them, not a look at its rules."""
         if (workflow := self._workflow).scheduling_settings is None:
@@ -51,6 +68,8 @@ class Session:
         if workflow.remote_exec:
             # A job that a killed run left behind would fail, and delete what the next run has made.
             workflow.execution_settings.keep_incomplete = True
+        elif workflow.is_main_process and workflow.execution_settings.no_hooks:
+            raise UserError("Leave out --no-hooks: the hooks take the study's lock and keep finished models.")
         # Under a limit, each finished job leaves a timer that examines all waiting jobs again every second.
         limit = workflow.scheduling_settings.max_jobs_per_timespan
         if limit and (limit.max_jobs, limit.timespan) == (100, 1):  # the default

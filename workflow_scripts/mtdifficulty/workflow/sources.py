@@ -1,5 +1,6 @@
 """The files, folders, URLs and hub models that a config names."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +26,7 @@ class Source:
 
     @classmethod
     def own(cls, paths: Paths, key: str, given: str) -> Self:
-        path = Path(given).expanduser() if given.startswith("~") and "/" in given else Path(given)
+        path = Path(os.path.expanduser(given) if "/" in given else given)  # noqa: PTH111 (Path's may raise)
         # No command may take it for an option.
         return cls(key, path.absolute() if str(path).startswith("-") else path, paths.root)
 

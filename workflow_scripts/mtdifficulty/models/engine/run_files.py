@@ -67,26 +67,30 @@ def read_training_data(
 ) -> TrainingData:
     """Over-long training pairs are dropped and counted; validation pairs never are.
 
+    A row that an added language lacks is an empty line, and is no pair.
+
     `codecs` take the place of the sides' SentencePiece models.
     """
     sides = [target] if source is None else [source, target]
     vocabularies = codecs or [Vocabulary(side.subwords) for side in sides]
 
-    def encoded(paths: list[Path]) -> list[tuple[list[int], ...]]:
-        columns = [
-            vocabulary.encode(read_lines(path)) for vocabulary, path in zip(vocabularies, paths, strict=True)
-        ]
-        if len(columns[0]) != len(columns[-1]) or not columns[0]:
+    def read(paths: list[Path]) -> list[list[str]]:
+        columns = list(map(read_lines, paths))
+        if len(columns[0]) != len(columns[-1]) or not (rows := list(filter(all, zip(*columns, strict=True)))):
             counts = " and ".join(
                 f"{path} has {len(column)}" for path, column in zip(paths, columns, strict=True)
             )
             raise UserError(f"Training needs equal numbers of lines, above 0, but {counts}.")
-        return list(zip(*columns, strict=True))
+        return list(map(list, zip(*rows, strict=True)))
+
+    def encoded(columns: list[list[str]]) -> list[tuple[list[int], ...]]:
+        sides = zip(vocabularies, columns, strict=True)
+        return list(zip(*(vocabulary.encode(column) for vocabulary, column in sides), strict=True))
 
     def pairs(rows: list[tuple[list[int], ...]]) -> Pairs:
         return Pairs(None if source is None else [row[0] for row in rows], [row[-1] for row in rows])
 
-    train = encoded([side.train for side in sides])
+    train, valid = encoded(read([side.train for side in sides])), read([side.valid for side in sides])
     limit = min(settings.max_length, settings.batch_tokens)
     kept = [row for row in train if max(map(len, row)) <= limit]
     if not kept:
@@ -98,9 +102,9 @@ def read_training_data(
     )
     return TrainingData(
         pairs(kept),
-        pairs(encoded([side.valid for side in sides])),
+        pairs(encoded(valid)),
         len(train) - len(kept),
-        read_lines(target.valid),
+        valid[-1],
         None if source is None else len(vocabularies[0]),
         vocabularies[-1],
     )

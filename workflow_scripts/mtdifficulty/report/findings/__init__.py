@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from mtdifficulty.config.finetuning import FinetunedSystem
-from mtdifficulty.report.findings import difficulty, finetuning, properties, sentences, similarity
+from mtdifficulty.report.findings import difficulty, finetuning, languages, properties, sentences, similarity
 from mtdifficulty.report.results import Results
 from mtdifficulty.warnings import Finding
 
@@ -27,7 +27,8 @@ def findings(results: Results) -> list[Answer]:
     }
     if len(results.study.systems_of(FinetunedSystem)) < len(results.study.systems):
         by_finding |= {
-            "difficulty": {"Do directions differ in difficulty?": difficulty.answer(results)},
+            "difficulty": {"Do directions differ in difficulty?": difficulty.answer(results)}
+            | languages.findings(results),
             "similarity": {
                 "Which measures of similarity go with easier translation?": similarity.answer(results)
             },

@@ -8,7 +8,15 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from mtdifficulty.analysis.effects import Floats
-from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, language_legend, line_style, panels
+from mtdifficulty.report.plots.style import (
+    ACCENT,
+    INK,
+    MUTED,
+    PAGE_WIDTH,
+    language_legend,
+    line_style,
+    panels,
+)
 from mtdifficulty.report.wording import percent, title
 
 MOST_FULLY_JOINED, LINES_PER_LANGUAGE = 10, 2  # with more languages, all lines would fill the circle
@@ -28,6 +36,21 @@ def grambank_pca(points: pd.DataFrame, languages: Sequence[str]) -> Figure:
     first, second = (percent(points[f"pc{n}_share"].iloc[0]) for n in (1, 2))
     panel.set(xlabel=f"First component ({first} of variance)", ylabel=f"Second component ({second})")
     language_legend(figure, languages, shown, "", lines=False)
+    return figure
+
+
+def ranked(effects: Mapping[str, pd.DataFrame]) -> Figure:
+    """One panel per role, with each language's effect and interval, in the order of the rows."""
+    height = 0.7 + 0.125 * max(map(len, effects.values()))
+    figure = Figure((PAGE_WIDTH * len(effects) / 2, height), layout="constrained")
+    for index, (role, rows) in enumerate(effects.items(), 1):
+        panel, lines = figure.add_subplot(1, len(effects), index), np.arange(len(rows))
+        panel.axvline(0, color=MUTED, linewidth=0.6)
+        panel.hlines(lines, rows["low"], rows["high"], color=ACCENT, linewidth=0.9)
+        panel.plot(rows["effect"], lines, "o", color=ACCENT, markersize=3)
+        panel.set_yticks(lines, rows["name"])
+        panel.set(ylim=(len(rows) - 0.4, -0.6), title=f"As {role}")
+        panel.set_xlabel(f"{title(rows['metric'].iloc[0])}, minus the average")
     return figure
 
 

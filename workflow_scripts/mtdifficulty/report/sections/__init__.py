@@ -9,6 +9,7 @@ from mtdifficulty.report.sections import (
     finetuning,
     gaps,
     indicators,
+    languages,
     measures,
     methods,
     properties,
@@ -23,6 +24,7 @@ SECTIONS = [
     for module in (
         finetuning,
         accuracy,
+        languages,
         properties,
         beams,
         effort,

@@ -23,6 +23,7 @@ RELATION_TABLES = (
     *("copy_correlations", "variance_shares", "regression", "held_out"),
 )
 INTERVAL_TABLES = ("intervals", "gains", "beam_gains", "extreme_sources")
+LANGUAGE_TABLES = ("languages", "predicted", "prediction_errors")
 GROUP_TABLES = ("indicator_differences", "indicator_summary", "original_language")
 TRAINING_TABLES = ("epochs", "training", "subwords")
 
@@ -107,7 +108,9 @@ class Plan:
     @property
     def analysis_files(self) -> list[Path]:
         return [
-            *self.paths.all_tables(*RELATION_TABLES, *INTERVAL_TABLES, *GROUP_TABLES, "warnings"),
+            *self.paths.all_tables(
+                *RELATION_TABLES, *INTERVAL_TABLES, *GROUP_TABLES, *LANGUAGE_TABLES, "warnings"
+            ),
             *(self.finetuning.tables if self.finetuning.systems else ()),
             *(self.properties.results if self.properties else ()),
         ]
