@@ -20,7 +20,7 @@ def study(systems=None, **settings):
             "systems.bart.directions: fr to ja has neither side in the pre-training language, en",
         ),
         (study(directions=[["ja", "fr"]]), "ja to fr has neither side"),
-        (study(directions=[["de", "en"]]), "de to en is not one that languages"),
+        (study(directions=[["de", "en"]]), "de to en is not one that the study has"),
         (study(directions=[["fr", "en"]] * 2), "fr to en is given twice"),
         (study(language="de"), "language: 'de' is not among languages"),
         (study(corpora={}), "corpora: there is none for 'fr'"),

@@ -10,7 +10,6 @@ from fake_results import HOSTILE_TEXT, analyse, fake_study, report_arguments, wr
 from mtdifficulty.report.blocks import Plot, Table, unfolded
 from mtdifficulty.report.findings import as_text, findings
 from mtdifficulty.report.page import build_sections, page_html
-from mtdifficulty.report.wording import language_name
 from null_studies import SCORES, SIMILARITY
 
 
@@ -240,7 +239,14 @@ def test_the_step_writes_every_file(cli, generated, tmp_path):
 
 def test_hard_sources_are_named_by_the_primary_metric_and_targets_by_xmi(generated):
     results = generated("planted")[0]
-    as_source, as_target, why = findings(results)[1].sentences
-    sources = results.where("languages", role="source", metric="chrf", clear=True)
-    assert f"The hardest: {language_name(sources.sort_values('effect')['language'].iloc[0])} (−" in as_source
-    assert "in XMI" in as_target and "chrF does not compare across targets" in why
+    rows = [("fi", -5, True), ("nl", -6, False), ("da", 2, True), ("sv", 9, True)]
+    table = pd.concat(
+        pd.DataFrame(rows, columns=["language", "effect", "clear"]).assign(role=role, metric=metric, low=0)
+        for role, metric in (("source", "chrf"), ("target", "chrf"), ("target", "xmi"))
+    )
+    said = findings(replace(results, tables=results.tables | {"languages": table}))[1].sentences
+    assert said[0] == (
+        "As a source, 3 of 4 languages clearly differ from the average in chrF. The hardest: Finnish (−5). "
+        "The easiest: Swedish (+9) and Danish (+2)."
+    )
+    assert "in XMI" in said[1] and "chrF does not compare across targets" in said[2]
