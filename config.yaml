@@ -94,7 +94,7 @@ analysis:
   alpha: 0.05
   permutations: 50000 # all permutations of the languages where there are no more than this, else a sample
   seed: 1
-  regression: [genetic, word_order, subword_overlap]
+  regression: null  # all measures that can be used; with under 100 directions three, the paper's if possible
   easier: {} # imported metric: higher or lower, as in {mqm: lower}
 
 report:

@@ -15,9 +15,9 @@ from pathlib import Path
 import click
 import direction
 import torch
+from mtdifficulty.cli.options import INPUT_FILE
 from sacrebleu import corpus_chrf
 
-from mtdifficulty.cli.options import INPUT_FILE
 from mtdifficulty.files import read_lines
 from mtdifficulty.models.engine.batches import make_batches
 from mtdifficulty.models.engine.beam_search import translate

@@ -49,9 +49,6 @@ scoring:
 predictors:
   measures: [geographic, genetic, syntactic, grambank, subword_overlap, lexical_xmi]
 
-analysis:
-  regression: [genetic, syntactic, subword_overlap, lexical_xmi]
-
 report:
   note: >-
     The models have one small layer on each side and saw 8,000 short requests, all first written in English. The

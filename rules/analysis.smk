@@ -13,7 +13,7 @@ rule relate_to_similarity:
     resources:
         mem_mb=growing(2000),
     params:
-        version=2,
+        version=3,
         systems=" ".join(study.systems),
         metrics=" ".join(study.scoring.metrics),
         beam=study.primary_beam,

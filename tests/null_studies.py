@@ -22,7 +22,8 @@ from mtdifficulty.analysis.effects import (
     pair_part,
     remove,
 )
-from mtdifficulty.analysis.similarity import verdicts
+from mtdifficulty.analysis.planning.power import leading_test_power
+from mtdifficulty.analysis.similarity import pivot, verdicts
 from mtdifficulty.analysis.similarity.correlations import correlation_tests, outcome_of
 from mtdifficulty.analysis.similarity.fitted_scores import fit_outcome
 from mtdifficulty.analysis.similarity.leading_test import relations
@@ -224,6 +225,46 @@ def verdict_rates(real, design, plant, count, null="additive"):
     return pd.DataFrame(rows).mean()
 
 
+def pivot_rates(real, size, shared, count, effect=0.0):
+    """Of tables into one language, the share in which some measure is related, also across families.
+
+    The scores are real ones into English, dealt out at random; the languages of a `shared` group have half
+    of their variance in common. With "real" they are each language's own mean as a source.
+    """
+    random, english, rows = np.random.default_rng(1), real.codes.index("eng"), []
+    others = np.delete(np.arange(len(real.codes)), english)
+    for _ in range(count):
+        chosen = random.choice(others, size, replace=False)
+        own, common = random.choice(real.scores[others, english], (2, len(real.codes)))
+        groups = pd.factorize(real.groups[shared if shared != "real" else "language"])[0]
+        scores = np.nanmean(real.scores, axis=1) if shared == "real" else own + common[groups]
+        near = real.measures["geographic"][:, english]
+        scores = scores + effect * scores.std() * near / np.nanstd(near[chosen])
+        pairs = np.zeros(real.scores.shape, bool)
+        pairs[chosen, english] = True
+        table = np.where(pairs, scores[:, None], np.nan)
+        samples = (
+            pivot.sample(pivot.pivot_side(pairs), x, table, "m", real.groups) for x in real.measures.values()
+        )
+        found = pivot.judge([own for own in samples if not own.why_untestable()], 0.05)
+        rows.append(
+            [any(row[key] == verdicts.RELATED for row in found) for key in ("verdict", "across_families")]
+        )
+    return pd.DataFrame(rows).mean()
+
+
+def planned_and_real_power(real, design, measure, count):
+    """On subsamples of the real table: the power that `plan` simulates for its r, and the test's own."""
+    r = fit_outcome(real.scores).partials(real.measures[measure])[0].line.r
+    rows = []
+    for study in real.studies(design, count):
+        scores = np.where(study.pairs, real.scores[np.ix_(study.chosen, study.chosen)], np.nan)
+        if relation := study.relations(scores, QUICK, [measure]).get(measure):
+            planned = leading_test_power(study.measures[measure], study.pairs, 0.05, QUICK)(abs(r))
+            rows.append((r, planned, relation.p <= 0.05))
+    return pd.DataFrame(rows, columns=["r", "planned", "real"]).mean()
+
+
 def _row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
@@ -265,6 +306,20 @@ def print_verdicts(real):
         _row(name, *(f"{100 * rate['among']:.1f} / {100 * rate['across']:.1f}" for rate in rates))
 
 
+def print_pivot(real):
+    for shared, effect in ("language", 0), ("genus", 0), ("family", 0), ("real", 0), ("genus", 0.5):
+        rates = (100 * pivot_rates(real, size, shared, 500, effect) for size in (12, 30, 100))
+        _row(f"{shared}, {effect}", *("{:.1f} / {:.1f}".format(*rate) for rate in rates))
+
+
+def print_plan(real):
+    for design in DESIGNS:
+        rates = [
+            planned_and_real_power(real, design, name, 200) for name in ("genetic", "syntactic", "geographic")
+        ]
+        _row(design, *(f"{100 * one.planned:.0f} / {100 * one.real:.0f} (r {one.r:.2f})" for one in rates))
+
+
 def print_table_2(_):
     gaps = ALL.copy()
     gaps.flat[np.random.default_rng(1).choice(np.flatnonzero(ALL), 8, replace=False)] = False
@@ -280,6 +335,6 @@ def print_table_2(_):
 
 if __name__ == "__main__":
     languages = RealLanguages(os.environ["MTDIFFICULTY_TEST_DATA"])
-    for part in sys.argv[1:] or ("levels", "other_levels", "power", "verdicts", "table_2"):
+    for part in sys.argv[1:] or ("levels", "other_levels", "power", "verdicts", "pivot", "plan", "table_2"):
         print(f"\n{part}")
         globals()[f"print_{part}"](languages)

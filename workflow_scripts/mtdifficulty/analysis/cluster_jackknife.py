@@ -48,3 +48,16 @@ def cluster_jackknife(design: Floats, outcome: Floats, clusters: ArrayLike) -> J
     identified = np.abs(np.diagonal(inverses @ grams, axis1=1, axis2=2) - 1) < 1e-6
     shifts[~identified] = np.nan
     return Jackknife(coefficients, shifts.T @ shifts * (len(names) - 1) / len(names), len(names))
+
+
+def jackknife_freedom(design: Floats, clusters: ArrayLike, column: int) -> float:
+    """Satterthwaite's degrees of freedom for one coefficient's jackknife variance (Hansen, 2025).
+
+    They are far below G − 1 where a few clusters carry most of the information.
+    """
+    labels, names = pd.factorize(np.asarray(clusters))
+    without = design * (labels != np.arange(len(names))[:, None])[:, :, None]  # [cluster, row, column]
+    # Each cluster's shift of the coefficient, as weights on the outcome.
+    shifts = np.linalg.pinv(without)[:, column] - np.linalg.pinv(design)[column]
+    products = shifts @ shifts.T
+    return float(products.trace() ** 2 / np.sum(products**2))

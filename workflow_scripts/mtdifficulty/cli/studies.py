@@ -25,13 +25,17 @@ def init(name: str, small: bool, like: str) -> None:
 
 @click.command()
 @click.option("--configfile", metavar="FILE", help="The study; without it, the paper's.")
-def plan(configfile: str | None) -> None:
+@click.option(
+    "--models", type=click.IntRange(1), metavar="N", help="Compare the designs that N models allow."
+)
+def plan(configfile: str | None, models: int | None) -> None:
     """Show whether a study can answer its question, with no corpus, network or training."""
-    from mtdifficulty.analysis.feasibility import describe
+    from mtdifficulty.analysis.planning.description import describe
     from mtdifficulty.config import load_study, read_config
     from mtdifficulty.workflow.launch import here_or_packaged
 
-    click.echo(describe(load_study(read_config(Path(here_or_packaged(configfile))) if configfile else None)))
+    study = load_study(read_config(Path(here_or_packaged(configfile))) if configfile else None)
+    click.echo(describe(study, models))
 
 
 class _Verbatim(click.Command):

@@ -92,7 +92,7 @@ class Analysis(Section):
     alpha: Annotated[float, Field(gt=0, lt=1)]
     permutations: Annotated[Count, Field(ge=100)]
     seed: Natural
-    regression: list[str]
+    regression: list[str] | None
     # By imported metric: its easy end.
     easier: dict[str, metrics.End] = Field(default_factory=dict)
 

@@ -85,7 +85,7 @@ class Study(Design):
             "decoding.beams": self.decoding.beams,
             "scoring.metrics": self.scoring.metrics,
             "predictors.measures": self.predictors.measures,
-            "analysis.regression": self.analysis.regression,
+            "analysis.regression": self.analysis.regression or [],
         }
         for key, values in lists.items():
             if twice := [value for value, count in Counter(values).items() if count > 1]:
@@ -117,7 +117,7 @@ class Study(Design):
         """Among the names that only a user's table defines. `Name` covers the study's and the systems'."""
         names: dict[str, Iterable[str | None]] = {
             "analysis.metric": [self.analysis.metric],
-            "analysis.regression": self.analysis.regression,
+            "analysis.regression": self.analysis.regression or [],
             "analysis.easier": self.analysis.easier,
         }
         if self.properties is not None:
@@ -133,7 +133,9 @@ class Study(Design):
         if analysis.system is not None:
             require_among("analysis.system", [analysis.system], "systems", self.systems)
         if not self.predictors.tables:
-            require_among("analysis.regression", analysis.regression, "the measures", measures.SELECTABLE)
+            require_among(
+                "analysis.regression", analysis.regression or [], "the measures", measures.SELECTABLE
+            )
         if analysis.metric == "delta_loss":
             for name in self.systems_of(ScratchSystem):
                 if self.recipe(name).training.max_epochs < self.scoring.late_epoch:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 _MOST_COLUMNS = 25
+_MOST_OPEN_ROWS, _MOST_CELLS_ON_PAGE = 30, 3000
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Cell:
 Row = list[Cell | str]
 
 
+def _as_cells(rows: Sequence[Sequence[Cell | str]]) -> list[list[Cell]]:
+    return [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in rows]
+
+
 @dataclass(frozen=True)
 class Table:
     name: str  # of its files
@@ -35,7 +41,7 @@ class Table:
     def __post_init__(self) -> None:
         """A table with a column for each of a hundred languages is transposed, to have a row for each."""
         if len(self.header) > _MOST_COLUMNS and 0 < 2 * len(self.rows) < len(self.header):
-            (corner, *names), (heads, *columns) = self.header, zip(*self.cells, strict=True)
+            (corner, *names), (heads, *columns) = self.header, zip(*_as_cells(self.rows), strict=True)
             corner = "Target / source" if corner == "Source / target" else "Language"
             object.__setattr__(self, "header", [corner, *(cell.text for cell in heads)])
             object.__setattr__(
@@ -43,8 +49,17 @@ class Table:
             )
 
     @property
+    def is_long(self) -> bool:
+        return len(self.rows) > _MOST_OPEN_ROWS
+
+    @property
+    def fits_the_page(self) -> bool:
+        """A larger one is only in its files."""
+        return len(self.rows) * len(self.header) <= _MOST_CELLS_ON_PAGE
+
+    @cached_property
     def cells(self) -> list[list[Cell]]:
-        return [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in self.rows]
+        return _as_cells(self.rows)
 
     @property
     def numeric(self) -> list[bool]:

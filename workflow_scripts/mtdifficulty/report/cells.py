@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from mtdifficulty.report.blocks import Block, Cell, Gap, Row
-from mtdifficulty.report.results import Results
+from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import label, listed, number, p_clause, p_value, title, with_code
 
 MISSING = Cell("–", math.nan)
+_SMALL_TABLE = 100  # cells
 
 
 def figure(value: Any, digits: int = 2, signed: bool = False) -> Cell:
@@ -42,11 +43,29 @@ def grid(
     return [[name, *(found.get((key, column), MISSING) for column in across)] for key, name in down.items()]
 
 
+def as_grid(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    """`value`, with sources down and targets across."""
+    values = rows.pivot(index="source", columns="target", values="value")
+    return values.loc[results.in_order(rows["source"]), results.in_order(rows["target"])]
+
+
+def _is_sparse(rows: pd.DataFrame) -> bool:
+    """Whether a table of these directions would be large and mostly empty."""
+    cells = rows["source"].nunique() * rows["target"].nunique()
+    return cells > _SMALL_TABLE and 2 * len(rows) < cells
+
+
 def by_direction(
     results: Results, rows: pd.DataFrame, cell: Callable[[Any], Cell]
 ) -> tuple[list[str], list[Row]]:
-    """The header and rows of a table with sources down and targets across."""
+    """The header and rows of a table with sources down and targets across; or a list, if few have a value."""
     sources, targets = results.in_order(rows["source"]), results.in_order(rows["target"])
+    if _is_sparse(rows):
+        position = {code: index for index, code in enumerate(results.study.languages)}
+        listing = sorted(records(rows), key=lambda row: (position[row.target], position[row.source]))
+        return ["Source", "Target", "Value"], [
+            [with_code(row.source), with_code(row.target), cell(row)] for row in listing
+        ]
     body = grid(rows, ("source", "target"), {code: with_code(code) for code in sources}, targets, cell)
     for source, line in zip(sources, body, strict=True):
         if source in targets:

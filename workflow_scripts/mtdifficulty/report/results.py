@@ -59,6 +59,19 @@ class Results:
         distinct = self["similarity"].groupby("measure")["value"].nunique()
         return [name for name in self.measures if distinct[name] > 1 and name not in EXPLORATORY]
 
+    @cached_property
+    def pivot(self) -> str | None:
+        """The language that is in every direction, if the tests are across the others."""
+        return next(iter(self.of("correlations")["pivot"].dropna()), None)
+
+    def tests(self, metric: str | None = None, of_all_runs: bool = False) -> pd.DataFrame:
+        """One metric's correlations. A pivot's test takes the columns of the adjusted one."""
+        rows = self.where("correlations", metric=metric or self.primary.metric)
+        rows = rows if of_all_runs else self.primary.run_rows(rows)
+        if self.pivot:
+            return rows.assign(r_adjusted=rows["r_across"], p_adjusted=rows["p_across"], n=rows["n_across"])
+        return rows
+
     @property
     def confidence(self) -> str:
         return f"{100 * (1 - self.study.analysis.alpha):g}%"

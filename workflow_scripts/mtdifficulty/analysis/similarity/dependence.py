@@ -13,6 +13,7 @@ from mtdifficulty.analysis.effects import (
     without_languages,
 )
 from mtdifficulty.analysis.similarity.leading_test import Relation
+from mtdifficulty.analysis.similarity.permutation import holm
 from mtdifficulty.analysis.similarity.verdicts import RELATED, among_languages, holm_levels
 
 # From the directions to keep, to each measure's relation on them, or None where it has no test.
@@ -31,7 +32,8 @@ def dependence(
     relations: Sequence[Relation], scored: Mask, languages: Sequence[str], retest: Retest, alpha: float
 ) -> list[str]:
     """For each relation, the space-separated names. Only each measure's most influential pair is tried."""
-    before, levels = _related(relations, alpha), holm_levels(relations, alpha)
+    before = _related(relations, alpha)
+    levels = holm_levels(holm(np.array([relation.p for relation in relations])) <= alpha, alpha)
     candidates = {
         pair_name(pair, languages): scored & ~directions_of(scored, [pair])
         for relation, related in zip(relations, before, strict=True)

@@ -43,6 +43,27 @@ def _share_as_strong(strengths: Floats) -> float:
     return float(np.mean(strengths >= strengths[0] - _TIE))
 
 
+class Permuted:
+    """A predictor's values on `pairs` under each permutation of its languages, the true labels first."""
+
+    def __init__(self, predictor: Floats, pairs: Mask, permutations: int, seed: int) -> None:
+        groups = exchangeable_groups(pairs, known_pairs(predictor))
+        self._orders, self.exact = _permutations(groups, len(pairs), permutations, seed)
+        self._cells = fill_additively(predictor - predictor[pairs].mean())
+        self._sources, self._targets = np.nonzero(pairs)
+
+    def __len__(self) -> int:
+        return len(self._orders)
+
+    def __getitem__(self, part: slice) -> Floats:
+        orders = self._orders[part]
+        return self._cells.take((orders * len(self._cells))[:, self._sources] + orders[:, self._targets])
+
+    def parts(self) -> list[slice]:
+        step = max(_CELLS_AT_ONCE // len(self._sources), 1)
+        return [slice(start, start + step) for start in range(0, len(self), step)]
+
+
 def permutation_tests(
     predictor: Floats, pairs: Mask, outcomes: Sequence[tuple[Floats, Floats]], permutations: int, seed: int
 ) -> list[PermutationTest]:
@@ -51,24 +72,16 @@ def permutation_tests(
     An outcome is a value per pair, and an orthonormal basis of what is held fixed. The basis is removed from
     the outcome, and from the predictor after each permutation of its languages.
     """
-    groups = exchangeable_groups(pairs, known_pairs(predictor))
-    orders, exact = _permutations(groups, len(pairs), permutations, seed)
-    cells = fill_additively(predictor - predictor[pairs].mean()).ravel()
-    sources, targets = np.nonzero(pairs)
-
-    def permuted(orders: NDArray[np.intp]) -> Floats:
-        return cells.take((orders * len(pairs))[:, sources] + orders[:, targets])
-
-    own, trials = cells[pairs.ravel()], permuted(orders[1 :: 1 + len(orders) // _TRIAL_PERMUTATIONS])
+    permuted = Permuted(predictor, pairs, permutations, seed)
+    count, exact = len(permuted), permuted.exact
+    own, trials = permuted[:1][0], permuted[1 :: 1 + count // _TRIAL_PERMUTATIONS]
     # Each outcome is followed by the predictor itself, whose symmetries set the floor of p.
     units = np.array([_unit(remove(basis, values)) for y, basis in outcomes for values in (y, own)])
-    tolerance = _STEADY if exact or len(orders) < _LARGE_SAMPLE else _STEADY_IN_LARGE_SAMPLE
+    tolerance = _STEADY if exact or count < _LARGE_SAMPLE else _STEADY_IN_LARGE_SAMPLE
     steady = [_steady_share(trials, basis, tolerance) for _, basis in outcomes]
-    products, lengths = np.empty((len(units), len(orders))), np.empty((len(outcomes), len(orders)))
-    step = max(_CELLS_AT_ONCE // len(sources), 1)
-    for start in range(0, len(orders), step):
-        part = slice(start, start + step)
-        rows = permuted(orders[part])
+    products, lengths = np.empty((len(units), count)), np.empty((len(outcomes), count))
+    for part in permuted.parts():
+        rows = permuted[part]
         products[:, part], squares = np.abs(units @ rows.T), _squares(rows)
         for index, (_, basis) in enumerate(outcomes):
             left = squares * steady[index] if steady[index] else squares - _squares(rows @ basis)

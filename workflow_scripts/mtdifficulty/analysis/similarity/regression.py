@@ -20,14 +20,20 @@ from mtdifficulty.analysis.similarity.correlations import naive_p, outcome_of, w
 from mtdifficulty.analysis.similarity.fitted_scores import Outcome
 from mtdifficulty.analysis.similarity.leading_test import relations
 from mtdifficulty.analysis.similarity.partial import Partial, partial
+from mtdifficulty.analysis.similarity.permutation import holm
 from mtdifficulty.config.analysis import Analysis
+from mtdifficulty.measures import EXPLORATORY
 from mtdifficulty.metrics import is_ranked
 
 COLUMNS = [
     *("measure", "metric", "n", "coefficient", "p_permutation", "smallest_p", "lowest", "highest"),
-    *("se_naive", "p_naive", "vif", "partial_r2", "note"),
+    *("se_naive", "p_naive", "vif", "partial_r2", "note", "added_r2", "p_holm"),
 ]
 HELD_OUT_COLUMNS = ["left_out", "n", "rmse", "rmse_baseline", "rmse_centred", "rmse_centred_baseline"]
+
+_IN_THE_PAPER = ("genetic", "word_order", "subword_overlap")
+_DIRECTIONS_FOR_ALL_TERMS = 100
+_LEAST_SHARE = 0.75  # of the scored directions, which the default terms must have between them
 
 
 def regress(
@@ -39,8 +45,12 @@ def regress(
     """
     languages, metric = languages_in(values), values["metric"].iloc[0]
     outcome = outcome_of(as_matrix(values, languages), is_ranked(metric))
-    wanted = list(dict.fromkeys(name.lower() for name in settings.regression))
-    predictors, left_out = _usable(wanted, matrices(similarity, "measure", languages), outcome)
+    available = matrices(similarity, "measure", languages)
+    if settings.regression is None:
+        wanted, predictors, left_out = _default_terms(available, outcome)
+    else:
+        wanted = list(dict.fromkeys(name.lower() for name in settings.regression))
+        predictors, left_out = _usable(wanted, available, outcome)
     rows: dict[str, dict[str, Any]] = {name: {"note": f"left out: {why}"} for name, why in left_out.items()}
     predicted = []
     if predictors:
@@ -68,11 +78,27 @@ def regress(
     table = pd.DataFrame(
         [rows[name] | {"measure": name, "metric": metric} for name in wanted], columns=COLUMNS
     )
+    table["p_holm"] = holm(table["p_permutation"].to_numpy(float))
     return table.astype({"n": "Int64"}), pd.DataFrame(predicted, columns=HELD_OUT_COLUMNS)
 
 
+def _default_terms(
+    available: dict[str, Floats], outcome: Outcome
+) -> tuple[list[str], dict[str, Floats], dict[str, str]]:
+    """The measures that were tried, then as `_usable`. A small study stops at three that can be used."""
+    wanted = sorted(
+        (name for name in available if name not in EXPLORATORY), key=lambda name: name not in _IN_THE_PAPER
+    )
+    scored = known_pairs(outcome.scores).sum()
+    kept, left_out = _usable(wanted, available, outcome, _LEAST_SHARE * scored)
+    if scored < _DIRECTIONS_FOR_ALL_TERMS and len(kept) >= len(_IN_THE_PAPER):
+        kept = dict(list(kept.items())[: len(_IN_THE_PAPER)])
+        wanted = wanted[: wanted.index(list(kept)[-1]) + 1]
+    return wanted, kept, left_out
+
+
 def _usable(
-    wanted: list[str], available: dict[str, Floats], outcome: Outcome
+    wanted: list[str], available: dict[str, Floats], outcome: Outcome, least_directions: float = 0
 ) -> tuple[dict[str, Floats], dict[str, str]]:
     """The predictors that can be fitted together, taken in order; and why the others cannot."""
     kept: dict[str, Floats] = {}
@@ -84,6 +110,9 @@ def _usable(
         pairs = known_pairs(outcome.scores, available[name], *kept.values())
         if not pairs.any() or not partial(outcome.surfaces[0], pairs, available[name]).line.exists:
             left_out[name] = why_untestable(pairs, available[name][pairs], outcome.scores[pairs])
+            continue
+        if pairs.sum() < least_directions:
+            left_out[name] = f"with it, only {pairs.sum():,} directions would have all predictors"
             continue
         together = kept | {name: available[name]}
         lines = [
@@ -109,6 +138,7 @@ def _coefficient(own: Partial, alone: Partial) -> dict[str, Any]:
         "p_naive": naive_p(line.r, line.freedom + 2),
         "vif": alone.line.xx / line.xx,
         "partial_r2": 1 - (line.yy - line.slope * line.xy) / alone.line.yy,
+        "added_r2": line.slope * line.xy / alone.line.yy,
     }
 
 

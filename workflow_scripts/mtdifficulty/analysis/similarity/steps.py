@@ -10,8 +10,9 @@ import pandas as pd
 
 from mtdifficulty import WORKFLOW, UserError
 from mtdifficulty.analysis.effects import languages_in
-from mtdifficulty.analysis.outcomes import choose_primary, over_seeds
+from mtdifficulty.analysis.outcomes import Primary, choose_primary, over_seeds
 from mtdifficulty.analysis.similarity import correlations, regression, robustness
+from mtdifficulty.analysis.similarity.pivot import with_pivot_tests
 from mtdifficulty.arguments import Words
 from mtdifficulty.config import read_config
 from mtdifficulty.config.analysis import Analysis
@@ -23,8 +24,13 @@ from mtdifficulty.predictors.typology.genealogy import family_and_genus
 from mtdifficulty.score_scales import warn_of_two_scales
 
 
-def _family(code: str) -> str:
-    return family_and_genus(code)[0]
+def _correlate(
+    scores: pd.DataFrame, measures: pd.DataFrame, primary: Primary, settings: Analysis
+) -> pd.DataFrame:
+    table = correlations.correlate(
+        scores, measures, primary, settings, lambda code: family_and_genus(code)[0]
+    )
+    return with_pivot_tests(table, over_seeds(scores), measures, settings.alpha)
 
 
 def relate_to_similarity(
@@ -47,7 +53,7 @@ def relate_to_similarity(
     write_tables(
         tables,
         primary=pd.DataFrame([asdict(primary)]),
-        correlations=correlations.correlate(all_scores, measures, primary, settings, _family),
+        correlations=_correlate(all_scores, measures, primary, settings),
         within_target=robustness.within_target(primary.run_rows(values), measures),
         leave_one_out=robustness.leave_one_out(primary.rows(values), measures),
         copy_correlations=robustness.copy_correlations(values, measures, primary, settings),
@@ -64,7 +70,7 @@ def correlate_tables(scores: Path, similarity: Path, given: Mapping[str, object]
     warn_of_two_scales(values, scores)
     primary = choose_primary(values, settings)
     measures = read_own_tables([similarity], list(permutations(languages_in(values), 2)))
-    table = correlations.correlate(values, measures, primary, settings, _family)
+    table = _correlate(values, measures, primary, settings)
     if not table["n"].any():
         raise UserError(f"No direction has a value in both {scores} and {similarity}.")
     if absent := sorted({*languages_in(values)} - {*languages_in(measures.dropna(subset="value"))}):

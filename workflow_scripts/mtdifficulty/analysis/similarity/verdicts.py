@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr
 
-from mtdifficulty.analysis.effects import involved, without_languages
+from mtdifficulty.analysis.effects import Floats, Mask, involved, without_languages
 from mtdifficulty.analysis.similarity.leading_test import Relation
 from mtdifficulty.analysis.similarity.partial import Partial
 from mtdifficulty.analysis.similarity.permutation import holm
@@ -25,7 +25,9 @@ def among_languages(relations: Sequence[Relation], alpha: float) -> list[dict[st
     """Holm's correction over the measures, the verdicts, and the slopes' intervals that agree with them."""
     corrected = holm(np.array([relation.p for relation in relations]))
     rows = []
-    for relation, p_holm, level in zip(relations, corrected, holm_levels(relations, alpha), strict=True):
+    for relation, p_holm, level in zip(
+        relations, corrected, holm_levels(corrected <= alpha, alpha), strict=True
+    ):
         p_holm, test = np.fmax(p_holm, relation.p_without), relation.whole.test
         verdict = RELATED if p_holm <= alpha else NOT_SHOWN
         # Lack of evidence is reported only where a perfect relation could have passed the correction.
@@ -39,9 +41,8 @@ def among_languages(relations: Sequence[Relation], alpha: float) -> list[dict[st
     return rows
 
 
-def holm_levels(relations: Sequence[Relation], alpha: float) -> list[float]:
-    """For each measure, the p that it must reach while the others stay as they are."""
-    passed = holm(np.array([relation.p for relation in relations])) <= alpha
+def holm_levels(passed: Mask, alpha: float) -> list[float]:
+    """For each measure, the p that it must reach while the others pass or fail as they do."""
     return list(alpha / ((~passed).sum() + passed))
 
 
@@ -56,6 +57,13 @@ def across_families(
             for relation in relations
         ]
     )
+    return family_verdicts(p, counts, verdicts, alpha)
+
+
+def family_verdicts(
+    p: Floats, counts: Sequence[int], verdicts: Sequence[str], alpha: float
+) -> list[dict[str, Any]]:
+    """`p` is each measure's in the jackknife over its `counts` families."""
     rows = []
     for count, p_own, p_holm, verdict in zip(counts, p, holm(p), verdicts, strict=True):
         if np.isnan(p_own):

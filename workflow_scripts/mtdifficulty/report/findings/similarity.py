@@ -28,13 +28,14 @@ from mtdifficulty.report.wording import (
     number,
     p_clause,
     pair_title,
+    percent,
 )
 
 _MOST_NAMED = 4
 
 
 def answer(results: Results) -> list[str]:
-    family = results.of("correlations").query("role == 'primary'")
+    family = results.tests().query("role == 'primary'")
     if family.empty:
         return ["This study has no measure of similarity."]
     family = family.sort_values("r_adjusted", key=abs, ascending=False)
@@ -44,12 +45,15 @@ def answer(results: Results) -> list[str]:
         said += _among_these_languages(results, related, family["p_holm"].count())
         said += [
             *_across_families(related),
+            *_together(results),
             *_beside_copying(results, related),
             *_beside_xmi(results, related),
         ]
         said.append("These are associations, and do not show a cause.")
     if NOT_SHOWN in by_verdict:
-        lead = "There is" if said else "With each language's own difficulty removed, there is"
+        lead = (
+            "There is" if said or results.pivot else "With each language's own difficulty removed, there is"
+        )
         names = _names(by_verdict[NOT_SHOWN])
         said.append(f"{lead} no clear evidence for {names}. That does not show that there is no relation.")
         tests = by_verdict[NOT_SHOWN][["p_adjusted", "p_without_outliers"]].max(axis=1)
@@ -67,7 +71,44 @@ def answer(results: Results) -> list[str]:
     for note, rows in by_verdict.get(UNTESTABLE, family[:0]).groupby("note", sort=False):
         which = "any measure" if len(rows) == len(family) else _names(rows)
         said.append(f"No test is possible for {which}: {note}.")
+    return [*about_pivot(results), *said]
+
+
+def about_pivot(results: Results) -> list[str]:
+    if not results.pivot:
+        return []
+    test = results.tests().dropna(subset="across").sort_values("n").iloc[-1]
+    said = [
+        f"{language_name(results.pivot)} is in every direction, so the test is across {test['n']:.0f} "
+        f"{test['across']}, with errors clustered by genus ({test['genera']:.0f} genera).",
+        f"It cannot tell similarity to {language_name(results.pivot)} from whatever else makes a language "
+        "hard, such as the amount of its training data.",
+    ]
+    if test["across"] == "targets" and results.primary.metric != "xmi":
+        said.append("Scores into different targets also differ with the target's script and word length.")
     return said
+
+
+def _together(results: Results) -> list[str]:
+    rows = results["regression"].dropna(subset="p_holm").sort_values("added_r2", ascending=False)
+    alpha = results.study.analysis.alpha
+    if len(rows) < 2 or rows["smallest_p"].max() * len(rows) > alpha:
+        return []
+    whole = (
+        f"Together, {listed(map(measure_name, rows['measure']), 99)} account for "
+        f"{percent(rows['partial_r2'].iloc[0])} of what the languages' own difficulty leaves."
+    )
+    if (clear := rows[rows["p_holm"] <= alpha]).empty:
+        return [f"{whole} None clearly matters once the others are held fixed."]
+    digits = max(digits_for(clear["coefficient"]) - 1, 1)
+    parts = (
+        f"{measure_name(row.measure)} (it adds {number(100 * row.added_r2, 1)} percentage points, with a "
+        f"slope of {number(row.coefficient, digits, signed=True)}; "
+        f"{p_clause(row.p_holm)})"
+        for row in records(clear)
+    )
+    only = "only " if len(clear) < len(rows) else ""
+    return [f"{whole} With the others held fixed, there is clear evidence {only}for {listed(parts, 99)}."]
 
 
 def _names(rows: pd.DataFrame) -> str:
@@ -103,11 +144,13 @@ def _among_these_languages(results: Results, related: pd.DataFrame, tested: int)
         if len(rows)
     ]
     unit = "ranks" if related["method"].iloc[0] == "spearman" else "points"
-    correction = f", and p is corrected for {tested} measures" if tested > 1 else ""
+    method = [] if results.pivot else ["Each language's own difficulty is removed first"]
+    if tested > 1:
+        method.append(f"{'p is' if method else 'The p-values are'} corrected for {tested} measures")
     return [
         *said,
         f"The first figure is {unit} of {label(metric)} per standard deviation of the measure, with its "
-        f"{results.confidence} interval. Each language's own difficulty is removed first{correction}.",
+        f"{results.confidence} interval." + (f" {', and '.join(method)}." if method else ""),
     ]
 
 
@@ -162,9 +205,7 @@ def _beside_xmi(results: Results, related: pd.DataFrame) -> list[str]:
     easier = results.easier(results.primary.metric)
     if results.primary.metric == "xmi" or not easier:
         return []
-    agrees, rest = _agreeing(
-        results, related, results.of("correlations", "xmi"), 1 if easier == "higher" else -1
-    )
+    agrees, rest = _agreeing(results, related, results.tests("xmi"), 1 if easier == "higher" else -1)
     parts = [f"agrees for {_with_r(agrees)}"] if len(agrees) else []
     if len(rest):
         parts.append(f"does not confirm {_with_r(rest)}")

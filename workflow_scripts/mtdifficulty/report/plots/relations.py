@@ -2,15 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from mtdifficulty.analysis.effects import Floats, Mask
 from mtdifficulty.analysis.similarity.verdicts import RELATED
 from mtdifficulty.report.plots.style import ACCENT, INK, MUTED, language_legend, line_style, panels
 from mtdifficulty.report.wording import number, title
+
+MOST_POINTS, MOST_COLOURED = 1000, 16  # directions, and languages
+_DENSITY = LinearSegmentedColormap.from_list("density", ["#cfe5f3", ACCENT, "#002a42"])
 
 
 @dataclass(frozen=True)
@@ -29,17 +34,24 @@ class Cloud:
 
 
 def scatter(clouds: Mapping[str, Cloud], x_label: str, y_label: str, languages: Sequence[str]) -> Figure:
-    """A panel per measure and a point per direction, in its target's colour."""
+    """A panel per measure, with a point per direction or, if they are many, their density."""
     across, aspect = (4, 1.25) if len(clouds) % 3 else (3, 0.95)
     figure, axes = panels(len(clouds), across, aspect, sharey=True)
     heights, drawn = [], set()
     for panel, (measure, cloud) in zip(axes, clouds.items(), strict=True):
         x, y, targets = cloud.x, cloud.y, np.nonzero(cloud.pairs)[1]
-        size = float(np.clip(24 / len(targets) ** 0.5, 1.6, 4))
-        for target in np.unique(targets):
-            style = line_style(languages, languages[target], linestyle="", markersize=size, markeredgewidth=0)
-            panel.plot(x[targets == target], y[targets == target], alpha=0.85, **style)
-            drawn.add(languages[target])
+        if len(x) > MOST_POINTS:
+            panel.hexbin(x, y, gridsize=35, bins="log", cmap=_DENSITY, linewidths=0.1)
+        else:
+            size = float(np.clip(24 / len(targets) ** 0.5, 1.6, 4))
+            point: dict[str, Any] = {"linestyle": "", "markersize": size, "markeredgewidth": 0, "alpha": 0.85}
+            if len(languages) > MOST_COLOURED:
+                panel.plot(x, y, marker="o", color=ACCENT, **point)
+            else:
+                for target in np.unique(targets):
+                    own = targets == target
+                    panel.plot(x[own], y[own], **line_style(languages, languages[target], **point))
+                    drawn.add(languages[target])
         if cloud.ringed is not None:
             panel.plot(x[cloud.ringed], y[cloud.ringed], "o", mfc="none", color=INK, markersize=7, mew=0.6)
         ends = np.linspace(x.min(), x.max(), 101)

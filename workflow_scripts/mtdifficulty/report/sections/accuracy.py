@@ -1,6 +1,8 @@
 """The score matrices, the copy baseline and the outputs' faults."""
 
+import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,8 +11,9 @@ from mtdifficulty.analysis.outcomes import DIRECTION, RUN, over_seeds
 from mtdifficulty.config.study import COPY
 from mtdifficulty.config.systems import ImportedScores
 from mtdifficulty.metrics import DIAGNOSTICS, METRICS, with_role
-from mtdifficulty.report.blocks import Block, Cell, Folded, Heading, Row, Section, Table
-from mtdifficulty.report.cells import by_direction, figure, with_interval
+from mtdifficulty.report.blocks import Block, Cell, Folded, Heading, Plot, Row, Section, Table
+from mtdifficulty.report.cells import as_grid, by_direction, figure, with_interval
+from mtdifficulty.report.plots.matrices import MOST_WITH_NUMBERS, heat_map
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.wording import about_easy_end, digits_for, file_name, label, percent, title
 
@@ -22,8 +25,9 @@ def section(results: Results) -> Section:
     first, *others = results.metrics
     blocks: list[Block] = [
         "Compare the sources of one target: scores into it share their references, and scores into different "
-        f"targets do not compare. A darker cell is {'easier' if results.easier(first) else 'higher'} than "
-        "the others of its target.",
+        "targets do not compare. In the table, a darker cell is "
+        f"{'easier' if results.easier(first) else 'higher'} than the others of its target.",
+        *_heat_map(results),
         score_matrix(results, first, "Table 2"),
     ]
     for row in results["variance_shares"].dropna(subset="pair_share").to_dict("records"):
@@ -40,6 +44,20 @@ def section(results: Results) -> Section:
     if results["intervals"][RUN].nunique().max() > 1:
         blocks += [Heading("Systems and the copy baseline"), _systems(results), *_copying(results)]
     return Section("Translation accuracy", [*blocks, *_faults(results)])
+
+
+def _heat_map(results: Results) -> list[Block]:
+    """For a table that is too large to read. Unscored directions stay blank, and are never filled in."""
+    metric, values = results.primary.metric, as_grid(results, results.of("intervals"))
+    if min(values.shape) < 2 or max(values.shape) <= MOST_WITH_NUMBERS or results.pivot:
+        return []
+    values = values.replace(math.inf, math.nan)
+    caption = (
+        f"{title(metric)} of each direction, minus the mean of its target. Languages are ordered by family "
+        "and genus. A blank cell has no score."
+    )
+    draw = partial(heat_map, values - values.mean(), f"{title(metric)}, minus the target's mean")
+    return [Plot(f"scores_{file_name(metric)}", caption, draw)]
 
 
 def score_matrix(results: Results, metric: str, counterpart: str = "", about: str = "") -> Table:

@@ -9,7 +9,9 @@ from mtdifficulty import languages
 from mtdifficulty.analysis.outcomes import DIRECTION
 from mtdifficulty.config.systems import ScratchSystem
 from mtdifficulty.report.blocks import Block, Folded, Gap, Heading, Plot, Section
+from mtdifficulty.report.cells import as_grid
 from mtdifficulty.report.plots import training
+from mtdifficulty.report.plots.matrices import heat_map
 from mtdifficulty.report.results import Results
 from mtdifficulty.report.sections.accuracy import score_matrix
 from mtdifficulty.report.wording import language_name, title
@@ -117,8 +119,6 @@ def _loss_slopes(results: Results) -> list[Block]:
     span = _trained_here(
         results, f"epoch {scoring.early_epoch} to epoch {scoring.late_epoch}", "an early to a late epoch"
     )
-    values = rows.pivot_table("value", index="source", columns="target")
-    values = values.loc[results.in_order(rows["source"]), results.in_order(rows["target"])]
     caption = (
         f"The fall in training loss from {span}. Ploeger et al. read a larger fall as easier; a direction "
         "that is learnt before the first of those epochs also has a small one."
@@ -129,7 +129,9 @@ def _loss_slopes(results: Results) -> list[Block]:
     ]
     return [
         Heading("Loss slopes"),
-        Plot("delta_loss", caption, partial(training.heat_map, values, title("delta_loss")), "Figure 4"),
+        Plot(
+            "delta_loss", caption, partial(heat_map, as_grid(results, rows), title("delta_loss")), "Figure 4"
+        ),
         Folded("The fall in training and validation loss, as tables", tables),
     ]
 

@@ -133,6 +133,11 @@ def _statistics(results: Results) -> str:
             "removed again after each. A relation must also hold without outlying pairs, if there "
             "are any. Across families, the slope is tested by a jackknife over language families."
         )
+    if results.pivot:
+        said += (
+            " The score is regressed on each measure across languages. Standard errors come from a jackknife "
+            "over genera (CR3), or over families, with Student's t and Satterthwaite's degrees of freedom."
+        )
     if results.of("intervals")["sentence_low"].notna().any():
         said += (
             f" Intervals over sentences are percentiles of {results.study.scoring.resamples:,} bootstrap "

@@ -1,5 +1,6 @@
 """The correlations on which the conclusions rest, the pooled ones beside them, and the scatter plots."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -23,6 +24,7 @@ from mtdifficulty.report.cells import (
     p_cell,
     with_interval,
 )
+from mtdifficulty.report.findings.similarity import about_pivot
 from mtdifficulty.report.plots import relations
 from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import (
@@ -39,10 +41,26 @@ _TITLE = "Similarity and difficulty"
 
 
 def section(results: Results) -> Section:
-    metric, alpha = results.primary.metric, results.study.analysis.alpha
     if not results.measures:
         return Section(_TITLE, [Gap("This study has no measure of similarity.")])
     rows = _in_order(results, results.of("correlations"))
+    blocks = _across_languages(results, rows) if results.pivot else _adjusted(results, rows)
+    pooled = _pooled_scatter(results, results.primary.metric, "Figure 6")
+    return Section(_TITLE, [*blocks, *pooled, *_exploratory(results)])
+
+
+def _across_languages(results: Results, rows: pd.DataFrame) -> list[Block]:
+    tested = _in_order(results, results.tests()).dropna(subset="across")
+    return [
+        " ".join(about_pivot(results)),
+        _leading_table(results, tested, "and the p of a jackknife over genera", "r"),
+        _pooled_table(results, rows),
+        *noted(rows.drop(tested.index), lambda row: title(row.measure)),
+    ]
+
+
+def _adjusted(results: Results, rows: pd.DataFrame) -> list[Block]:
+    metric, alpha = results.primary.metric, results.study.analysis.alpha
     blocks: list[Block] = [
         "A pooled correlation cannot tell “similar languages are easier” from “one language is hard, and "
         "unlike the rest”. So the conclusions rest on the adjusted correlation. It is taken after removing "
@@ -51,7 +69,9 @@ def section(results: Results) -> Section:
         f"correction, is at most {alpha:g}. It is related across families where a jackknife over families "
         f"confirms that. Only these tests of {label(metric)} are corrected; every other correlation in the "
         "report is exploratory.",
-        _leading_table(results, rows),
+        _leading_table(
+            results, rows, "with the languages' levels removed, and the p of a permutation test", "Adjusted r"
+        ),
         *_about_surfaces(rows),
         _pooled_table(results, rows),
     ]
@@ -64,15 +84,14 @@ def section(results: Results) -> Section:
         )
         draw = partial(relations.overview, rows.dropna(subset="r"), results["leave_one_out"], metric)
         blocks.append(Plot("correlations", caption, draw))
-    blocks += [*_adjusted_scatter(results), *_pooled_scatter(results, metric, "Figure 6")]
-    return Section(_TITLE, [*blocks, *_exploratory(results)])
+    return [*blocks, *_adjusted_scatter(results)]
 
 
 def _in_order(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values("measure", key=lambda names: names.map(results.measures.index))
 
 
-def _leading_table(results: Results, rows: pd.DataFrame) -> Table:
+def _leading_table(results: Results, rows: pd.DataFrame, method: str, r_title: str) -> Table:
     metric, digits = results.primary.metric, max(digits_for(rows["slope"]) - 1, 1)
 
     def verdict(text: Any) -> Cell:
@@ -92,15 +111,15 @@ def _leading_table(results: Results, rows: pd.DataFrame) -> Table:
 
     kind, unit = ("Rank", "ranks") if is_ranked(metric) else ("Pearson", "points")
     caption = (
-        f"{kind} correlations of similarity with {label(metric)} over n directions, with the languages' "
-        f"levels removed, and the p of a permutation test. The slope is in {unit} per standard deviation of "
+        f"{kind} correlations of similarity with {label(metric)} over n directions, {method}. "
+        f"The slope is in {unit} per standard deviation of "
         f"the measure, with its {results.confidence} interval.{about_sign(results, [metric])}"
     )
     header = [
         "Measure",
         "n",
         "Slope",
-        "Adjusted r",
+        r_title,
         "p",
         "Holm p",
         "Among these languages",
@@ -142,6 +161,11 @@ def _drawn(results: Results, metric: str, column: str) -> list[tuple[Any, Floats
     return [(rows[name], measures[name]) for name in results.varying_measures if name in rows]
 
 
+def _about_density(clouds: Mapping[str, relations.Cloud]) -> str:
+    dense = any(len(cloud.x) > relations.MOST_POINTS for cloud in clouds.values())
+    return " A darker hexagon holds more directions, on a logarithmic scale." if dense else ""
+
+
 def _adjusted_scatter(results: Results) -> list[Block]:
     languages, metric = results.study.languages, results.primary.metric
     if not (drawn := _drawn(results, metric, "r_adjusted")):
@@ -173,7 +197,7 @@ def _adjusted_scatter(results: Results) -> list[Block]:
     rank = ", ranked" if is_ranked(metric) else ""
     labels = f"Similarity{rank}, in standard deviations", f"{title(metric)}{rank},\nabove the expected"
     draw = partial(relations.scatter, clouds, *labels, languages)
-    return [Plot(f"scatter_{file_name(metric)}_adjusted", caption, draw)]
+    return [Plot(f"scatter_{file_name(metric)}_adjusted", caption + _about_density(clouds), draw)]
 
 
 def _pooled_scatter(results: Results, metric: str, counterpart: str) -> list[Block]:
@@ -193,13 +217,13 @@ def _pooled_scatter(results: Results, metric: str, counterpart: str) -> list[Blo
     )
     rank = ", ranked" if is_ranked(metric) else ""
     draw = partial(relations.scatter, clouds, f"Similarity{rank}", title(metric) + rank, languages)
-    return [Plot(f"scatter_{file_name(metric)}_pooled", caption, draw, counterpart)]
+    return [Plot(f"scatter_{file_name(metric)}_pooled", caption + _about_density(clouds), draw, counterpart)]
 
 
 def _exploratory(results: Results) -> list[Block]:
-    own = results.primary.run_rows(results["correlations"])
-    own = own.assign(column=own["metric"].map(title))[own["metric"].isin(results.metrics)]
-    own = own.sort_values("metric", key=lambda names: names.map(results.metrics.index))
+    own, runs = pd.concat(map(results.tests, results.metrics)), results.tests(of_all_runs=True)
+    own = own.assign(column=own["metric"].map(title))
+    kind = "Correlations across languages" if results.pivot else "Adjusted correlations"
     blocks: list[Block] = []
     if own["metric"].nunique() > 1:
         sign = "".join(f" {title(metric)} is ranked." for metric in results.metrics if is_ranked(metric))
@@ -209,7 +233,7 @@ def _exploratory(results: Results) -> list[Block]:
         blocks += [
             Table(
                 "correlations_by_metric",
-                f"Adjusted correlations with every metric, and uncorrected p.{sign}",
+                f"{kind} with every metric, and uncorrected p.{sign}",
                 *adjusted,
             ),
             Folded(
@@ -228,11 +252,10 @@ def _exploratory(results: Results) -> list[Block]:
         plot := _pooled_scatter(results, "delta_loss", "Figure 7")
     ):
         blocks.append(Folded("Scatter plots for the loss slope", plot))
-    runs = results.where("correlations", metric=results.primary.metric)
     if len(runs[RUN].drop_duplicates()) > 1:
         names = runs["system"] + (", beam " + runs["beam"].astype("string")).fillna("")
         caption = (
-            f"Adjusted correlations with {label(results.primary.metric)} for every system and beam, and "
+            f"{kind} with {label(results.primary.metric)} for every system and beam, and "
             f"uncorrected p.{about_sign(results, [results.primary.metric])}"
         )
         blocks.append(

@@ -23,7 +23,7 @@ from mtdifficulty.report.wording import (
 
 
 def section(results: Results) -> Section | None:
-    if not results.measures:
+    if not results.measures or results.pivot:
         return None
     blocks = [
         *(Heading("Within each target"), *_within_target(results)),
@@ -39,6 +39,7 @@ def _within_target(results: Results) -> list[Block]:
         rows = results.where("within_target", metric=metric)
         if rows["r"].isna().all():
             return []
+        rows = rows[rows["target"].isin(rows.dropna(subset="r")["target"])]
         kind = "Rank correlation" if is_ranked(metric) else "Correlation"
         caption = (
             f"{kind} with {label(metric)} over the sources of each target. Each rests on at most "
@@ -115,7 +116,9 @@ def _regression(results: Results) -> list[Block]:
         return [
             title(row.measure),
             *estimates,
+            figure(100 * row.added_r2, 1),
             p_cell(row.p_permutation),
+            p_cell(row.p_holm),
             p_cell(row.p_naive),
             figure(row.vif, 1),
         ]
@@ -123,10 +126,21 @@ def _regression(results: Results) -> list[Block]:
     caption = (
         f"Regression of {unit} on these predictors and the languages' levels, over "
         f"{fitted['n'].iloc[0]:,.0f} directions. A coefficient is the change for one standard deviation; "
-        "lowest and highest are its extremes with one language left out. A variance inflation (VIF) well "
+        "lowest and highest are its extremes with one language left out. “Adds” is the share of what the "
+        "levels leave that only this predictor accounts for. A variance inflation (VIF) well "
         "above 1 means that the predictors overlap."
     )
-    header = ["Predictor", "Coefficient", "Lowest", "Highest", "Permutation p", "Naive p", "VIF"]
+    header = [
+        "Predictor",
+        "Coefficient",
+        "Lowest",
+        "Highest",
+        "Adds, %",
+        "Permutation p",
+        "Holm p",
+        "Naive p",
+        "VIF",
+    ]
     if fitted["smallest_p"].max() > results.study.analysis.alpha:
         gaps.append(
             Gap(
