@@ -92,7 +92,7 @@ analysis:
   system: null # null means the first system
   beam: null # null means the first of decoding.beams
   alpha: 0.05
-  permutations: 50000 # all permutations of the languages where there are no more than this, else a sample
+  permutations: null # the most per test: 50,000, and down to 5,000 in tables of over 4,000 directions
   seed: 1
   regression: null  # all measures that can be used; with under 100 directions three, the paper's if possible
   easier: {} # imported metric: higher or lower, as in {mqm: lower}

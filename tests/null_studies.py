@@ -13,15 +13,8 @@ import numpy as np
 import pandas as pd
 
 from mtdifficulty import WORKFLOW
-from mtdifficulty.analysis.effects import (
-    as_matrix,
-    effects_basis,
-    known_pairs,
-    languages_in,
-    matrices,
-    pair_part,
-    remove,
-)
+from mtdifficulty.analysis.basis import effects_basis
+from mtdifficulty.analysis.effects import as_matrix, known_pairs, languages_in, matrices, pair_part
 from mtdifficulty.analysis.planning.power import leading_test_power
 from mtdifficulty.analysis.similarity import pivot, verdicts
 from mtdifficulty.analysis.similarity.correlations import correlation_tests, outcome_of
@@ -39,7 +32,7 @@ LANGUAGES = languages_in(SCORES)
 MEASURES = matrices(SIMILARITY, "measure", LANGUAGES)
 TABLE_2 = as_matrix(SCORES, LANGUAGES)
 ALL = known_pairs(TABLE_2)
-_LEFT = remove(effects_basis(ALL), TABLE_2[ALL])
+_LEFT = effects_basis(ALL).remove(TABLE_2[ALL])
 NOISE = np.sqrt(_LEFT @ _LEFT / 41)  # 56 directions less 15 effects
 SETTINGS = load_study().analysis
 QUICK = SETTINGS.model_copy(update={"permutations": 199})

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mtdifficulty import UserError
-from mtdifficulty.analysis.effects import effects_basis
+from mtdifficulty.analysis.basis import effects_basis
 from mtdifficulty.config import load_study
 from mtdifficulty.config.design import Partners
 from mtdifficulty.config.study import Study
@@ -23,7 +23,7 @@ def test_partners_are_balanced_connected_and_nested_up_to_all_pairs(size):
         assert smaller < directions == Partners(partners=partners).directions(codes[::-1])
         pairs = np.array([[(source, target) in directions for target in codes] for source in codes])
         # In a connected design, all effects but one common constant can be told apart.
-        assert not pairs.diagonal().any() and effects_basis(pairs).shape[1] == 2 * size - 1
+        assert not pairs.diagonal().any() and effects_basis(pairs).rank == 2 * size - 1
         assert partners >= size / 2 or not (pairs & pairs.T).any()
         smaller = directions
 

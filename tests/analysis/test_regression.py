@@ -127,3 +127,31 @@ def test_a_relation_that_only_copying_makes_goes_when_that_is_held_fixed(cause, 
     table = robustness.copy_correlations(values, SIMILARITY, Primary("a", 5, "chrf_order2"), SETTINGS)
     row = table.query("outcome == 'copy_held_fixed' and measure == 'genetic'")
     assert (row["p_adjusted"].item() < 0.05) == remains
+
+
+def terms(scores, similarity):
+    return list(regress(scores, similarity, SETTINGS)[0].dropna(subset="coefficient")["measure"])
+
+
+def test_a_small_study_takes_the_papers_terms_or_else_three_others():
+    assert terms(SCORES, SIMILARITY) == PREDICTORS
+    assert terms(SCORES, SIMILARITY.query("measure != 'word_order'")) == [
+        "genetic",
+        "subword_overlap",
+        "grambank",
+    ]
+
+
+def test_a_wide_study_takes_every_measure_that_most_directions_have():
+    random = np.random.default_rng(1)
+    pairs = pd.DataFrame(permutations("abcdefghijklmn", 2), columns=["source", "target"])
+    wide = pairs.assign(**dict(zip("pqrs", random.normal(size=(4, len(pairs))), strict=True)))
+    wide["gaps"] = np.where(pairs.isin(list("abc")).any(axis=1), np.nan, random.normal(size=len(pairs)))
+    scores = wide.assign(metric="chrf", value=30 + wide["p"] + random.normal(size=len(pairs)))
+    table = regress(scores, wide.melt(["source", "target"], var_name="measure"), SETTINGS)[0]
+    assert list(table["coefficient"].notna()) == [True] * 4 + [False]
+    assert list(table["p_holm"] <= 0.05) == [True] + [False] * 4
+    levels, without, whole = (
+        smf.ols(f"value ~ source + target {more}", scores).fit().ssr for more in ("", "+q+r+s", "+p+q+r+s")
+    )
+    assert table["added_r2"][0] == pytest.approx((without - whole) / levels, abs=0.005)  # less Tukey's term

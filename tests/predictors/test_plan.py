@@ -1,13 +1,16 @@
+import math
 import re
 
 import pytest
 
+from null_studies import RealLanguages, planned_and_real_power
+
 
 @pytest.fixture
 def plan(cli, tmp_path):
-    def run(config):
+    def run(config, *options):
         (tmp_path / "study.yaml").write_text(config)
-        result = cli("plan", "--configfile", tmp_path / "study.yaml")
+        result = cli("plan", "--configfile", tmp_path / "study.yaml", *options)
         assert result.exit_code == 0, result.stderr
         return re.sub(" +", " ", result.stdout)
 
@@ -44,7 +47,7 @@ def test_a_measure_that_cannot_tell_languages_apart_has_a_higher_floor(plan):
     assert f"genetic 56 of 56 {720 / 40320:.2g}" in text  # the six unrelated languages trade labels freely
 
 
-def test_one_source_leaves_nothing_to_test(plan):
+def test_one_source_and_few_genera_leave_nothing_to_test(plan):
     assert "no predictor can be tested" in plan("sources: [en]")
 
 
@@ -65,3 +68,41 @@ def test_only_the_files_of_imported_translations_count(plan, tmp_path):
         (tmp_path / "out" / name).touch()
     text = plan(f"name: p\nsystems: {{s: {{kind: translations, source: {tmp_path / 'out'}}}}}")
     assert "3 languages, 2 directions" in text
+
+
+WIDE = "languages: [en, de, fr, ru, hi, fa, el, fi, hu, tr, ar, he, ja, ko, zh, vi, th, id, ta, sw]\n"
+ONE_MEASURE = "predictors: {measures: [geographic]}\n"
+
+
+def detectable(text):
+    return float(re.search(r"geographic \d+ of \d+ \S+ \S+ (0\.\d\d)", text)[1])
+
+
+def test_the_detectable_r_is_near_the_textbook_one(plan):
+    # 190 pairs whose directions share half of their noise are worth 380 / 1.5, less 39 fixed effects.
+    expected = math.tanh((1.96 + 0.84) / math.sqrt((380 - 39) / 1.5))
+    assert detectable(plan(WIDE + ONE_MEASURE)) == pytest.approx(expected, abs=0.025)
+    assert detectable(plan(WIDE + ONE_MEASURE + "directions: {partners: 4}")) > 1.7 * expected
+    assert detectable(plan(WIDE + "predictors: {measures: [geographic, genetic, syntactic]}")) > expected
+
+
+def test_one_source_is_tested_across_its_targets(plan):
+    text = plan(WIDE + ONE_MEASURE + "sources: [en]")
+    assert "tested across targets" in text and "can test 1 of its predictors across languages" in text
+    assert detectable(text) > 0.55
+
+
+def test_a_number_of_models_gets_designs_within_it(plan):
+    text = plan(WIDE + ONE_MEASURE + "seeds: [1, 2]", "--models", 240)
+    designs = [
+        tuple(map(int, row)) for row in re.findall(r"^ (\d+) (\d+) (\d+) 0\.\d\d$", text, re.MULTILINE)
+    ]
+    assert designs == [(11, 10, 220), (12, 10, 240), (20, 6, 240)]
+    assert "Recommended: " in text
+    assert "List more under `languages`" in plan(ONE_MEASURE, "--models", 300)
+    assert "No design detects any effect" in plan(ONE_MEASURE, "--models", 6)
+
+
+def test_the_planned_power_is_that_of_real_subsamples(test_data):
+    found = planned_and_real_power(RealLanguages(test_data), "50, 6 partners", "syntactic", 25)
+    assert found["planned"] == pytest.approx(found["real"], abs=0.2)

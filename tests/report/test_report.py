@@ -131,7 +131,7 @@ def test_imported_scores_are_not_compared_with_copying(cli, tmp_path):
     [
         ("two", "too few languages to tell"),
         ("three", "too few languages to tell"),
-        ("one source", "with one source"),
+        ("one source", "a test across targets needs 8 genera"),
     ],
 )
 def test_small_studies_claim_nothing_either_way(generated, study, reason):

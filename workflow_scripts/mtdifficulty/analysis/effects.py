@@ -1,4 +1,4 @@
-"""Directions as a source × target matrix, and removing source and target fixed effects."""
+"""Directions as a source × target matrix, and their source and target fixed effects."""
 
 from collections.abc import Sequence
 
@@ -49,53 +49,6 @@ def involved(pairs: Mask) -> list[int]:
 def without_languages(pairs: Mask, languages: int | Sequence[int]) -> Mask:
     others = ~np.isin(np.arange(len(pairs)), languages)
     return pairs & np.outer(others, others)
-
-
-def effect_columns(pairs: Mask) -> Floats:
-    """One row per pair: an indicator for each language as source, then for each as target."""
-    sources, targets = np.nonzero(pairs)
-    identity = np.eye(len(pairs))
-    return np.hstack([identity[sources], identity[targets]])
-
-
-def span(columns: Floats) -> Floats:
-    """An orthonormal basis of the columns, which may repeat each other."""
-    lengths = np.linalg.norm(columns, axis=0)
-    used = lengths > _ROUNDING * lengths.max(initial=0)  # with few sources, half of the effects are unused
-    columns = columns[:, used] / lengths[used]
-    if not columns.size:
-        return columns
-    squares, directions = np.linalg.eigh(columns.T @ columns)
-    kept = squares > squares[-1] * 1e-11
-    return columns @ (directions[:, kept] / np.sqrt(squares[kept]))
-
-
-def mean_basis(pairs: Mask) -> Floats:
-    return span(np.ones((int(pairs.sum()), 1)))
-
-
-def effects_basis(pairs: Mask) -> Floats:
-    """What additive source and target effects can fit on these pairs."""
-    return span(effect_columns(pairs))
-
-
-def remove(basis: Floats, values: Floats) -> Floats:
-    """The least-squares residual; exactly zero where only rounding error is left."""
-    residual = values - basis @ (basis.T @ values)
-    return residual * (np.linalg.norm(residual) > _ROUNDING * np.linalg.norm(values))
-
-
-def standardise(values: Floats) -> Floats:
-    centred = remove(span(np.ones((len(values), 1))), values)
-    return centred / centred.std() if centred.any() else centred
-
-
-def partial_correlation(basis: Floats, predictor: Floats, outcome: Floats) -> float:
-    """Pearson's r of the two residuals. NaN where either is zero, or where r could only be ±1."""
-    x, y = remove(basis, predictor), remove(basis, outcome)
-    if len(x) - basis.shape[1] < 2 or not x.any() or not y.any():
-        return np.nan
-    return float(np.clip(x @ y / (np.linalg.norm(x) * np.linalg.norm(y)), -1, 1))
 
 
 def fit_effects(matrix: Floats, pairs: Mask) -> list[Floats]:

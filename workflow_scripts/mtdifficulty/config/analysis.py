@@ -90,11 +90,15 @@ class Analysis(Section):
     system: str | None
     beam: Count | None
     alpha: Annotated[float, Field(gt=0, lt=1)]
-    permutations: Annotated[Count, Field(ge=100)]
+    permutations: Annotated[Count, Field(ge=100)] | None
     seed: Natural
     regression: list[str] | None
     # By imported metric: its easy end.
     easier: dict[str, metrics.End] = Field(default_factory=dict)
+
+    def permutations_for(self, directions: int) -> int:
+        """By default fewer in a very large table, so that a test takes about the same time."""
+        return self.permutations or int(min(max(200_000_000 // directions, 5000), 50_000))
 
     @field_validator("easier")
     @classmethod

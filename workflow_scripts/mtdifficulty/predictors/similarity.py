@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import pandas as pd
@@ -25,6 +26,7 @@ class Coverage(NamedTuple):
     entry: str  # the language's code in the database
 
 
+@lru_cache(maxsize=4096)  # a wide table repeats a few notes
 def join_notes(*notes: str) -> str:
     return "; ".join(dict.fromkeys(note for note in notes if note))
 

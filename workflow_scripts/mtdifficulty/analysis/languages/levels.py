@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from mtdifficulty.analysis.effects import Floats, Mask, effect_columns, known_pairs
+from mtdifficulty.analysis.basis import dense, effect_columns
+from mtdifficulty.analysis.effects import Floats, Mask, known_pairs
 
 _LEAST_FREEDOM = 2.5  # three languages leave one residual degree of freedom, and four leave five
 _ROUNDING = 1e-6
@@ -28,7 +29,7 @@ def language_effects(scores: Floats, alpha: float, resamples: Floats | None = No
     all directions of a language, where residuals cannot show it, so it is added.
     """
     pairs = known_pairs(scores)
-    y, x = scores[pairs], effect_columns(pairs)
+    y, x = scores[pairs], dense(effect_columns(pairs))
     roles = [np.outer(used, used) / used.sum() for used in np.split(x.any(axis=0), 2)]
     mean_of_role = np.block([[roles[0], 0 * roles[0]], [0 * roles[1], roles[1]]])
     contrasts = np.diag(x.any(axis=0)) - mean_of_role

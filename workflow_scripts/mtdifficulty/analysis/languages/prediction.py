@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtdifficulty.analysis.effects import Floats, Mask, effect_columns, known_pairs, pair_part
+from mtdifficulty.analysis.basis import dense, effect_columns
+from mtdifficulty.analysis.effects import Floats, Mask, known_pairs, pair_part
 
 # Before a logarithm, as shares of the mean score. None leaves the scores as they are, so that effects add.
 _OFFSETS = (None, 0.5, 0.1, 0.01)
@@ -91,7 +92,7 @@ def _standard_pair_part(measure: Floats) -> Floats:
 
 
 def _columns(pairs: Mask, parts: Sequence[Floats]) -> Floats:
-    return np.column_stack([effect_columns(pairs), *(part[pairs] for part in parts)])
+    return np.column_stack([dense(effect_columns(pairs)), *(part[pairs] for part in parts)])
 
 
 def _inverse(gram: Floats, levels: int, penalty: float) -> Floats:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mtdifficulty.analysis.effects import Floats, Mask, effects_basis, known_pairs
+from mtdifficulty.analysis.basis import effects_basis
+from mtdifficulty.analysis.effects import Floats, Mask, known_pairs
 from mtdifficulty.analysis.similarity.permutation import Permuted
 from mtdifficulty.analysis.similarity.pivot import Sample
 from mtdifficulty.config.analysis import Analysis
@@ -34,16 +35,16 @@ def leading_test_power(predictor: Floats, pairs: Mask, level: float, settings: A
     """Of the permutation test, where levels add. All studies and effect sizes share their permutations."""
     pairs = pairs & known_pairs(predictor)
     basis = effects_basis(pairs)
-    count = min(settings.permutations, round(_PERMUTATIONS_IN_TAIL / level))
+    count = min(settings.permutations_for(pairs.sum()), round(_PERMUTATIONS_IN_TAIL / level))
     permuted = Permuted(predictor, pairs, count, settings.seed)
     columns = np.vstack([permuted[:1], pair_noise(np.random.default_rng(settings.seed), pairs, _STUDIES)]).T
-    columns -= basis @ (basis.T @ columns)
+    columns = basis.remove(columns)
     columns[:, 0] /= np.linalg.norm(columns[:, 0])
     products = np.empty((len(permuted), 1 + _STUDIES))
     for part in permuted.parts():
         rows = permuted[part]
         squares = np.sum(rows**2, axis=1)
-        left = squares - np.sum((rows @ basis) ** 2, axis=1)
+        left = squares - np.sum(basis.coordinates(rows.T) ** 2, axis=0)
         products[part] = rows @ columns / np.sqrt(np.where(left > 1e-12 * squares, left, np.inf))[:, None]
     noise_squares = np.sum(columns[:, 1:] ** 2) / _STUDIES
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from mtdifficulty.analysis.basis import standardise
 from mtdifficulty.analysis.cluster_jackknife import CLUSTERS, cluster_jackknife
-from mtdifficulty.analysis.effects import ranked, standardise
+from mtdifficulty.analysis.effects import ranked
 from mtdifficulty.analysis.similarity.correlations import naive_p
 
 COLUMNS = ["source", "property", "n", "rho", "p_target", "targets", "p_genus", "genera", "p", "note"]

@@ -9,19 +9,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
+from mtdifficulty.analysis.basis import effects_basis, mean_basis, partial_correlation
 from mtdifficulty.analysis.effects import (
     Floats,
     Mask,
     as_matrix,
-    effects_basis,
     involved,
     known_pairs,
     languages_in,
     matrices,
-    mean_basis,
-    partial_correlation,
     ranked,
-    remove,
 )
 from mtdifficulty.analysis.outcomes import RUN, Primary, over_seeds
 from mtdifficulty.analysis.similarity import verdicts
@@ -47,7 +44,7 @@ VERDICT_COLUMNS = [
 
 _RELATION = "relation"  # a row's Relation, until the verdicts have used it
 _RETEST_PERMUTATIONS = 5039  # enough for an exact test with seven languages
-_OUTCOMES_AT_ONCE = 8  # each holds some 100 MB with a hundred languages
+_OUTCOMES_AT_ONCE = 8  # bounds the memory
 
 
 def correlate(
@@ -99,7 +96,9 @@ def _judge(
 def _retest(
     scores: Floats, measures: list[Floats], by_rank: bool, settings: Analysis, kept: Mask
 ) -> list[Relation | None]:
-    quick = settings.model_copy(update={"permutations": min(settings.permutations, _RETEST_PERMUTATIONS)})
+    quick = settings.model_copy(
+        update={"permutations": min(settings.permutations_for(kept.sum()), _RETEST_PERMUTATIONS)}
+    )
     outcome, present = outcome_of(np.where(kept, scores, np.nan), by_rank), (kept | kept.T).any(axis=0)
     own = (np.where(np.outer(present, present), measure, np.nan) for measure in measures)
     return [relations(predictor_for(outcome, measure, by_rank), [outcome], quick)[0] for measure in own]
@@ -170,12 +169,12 @@ def _pooled(predictor: Floats, ys: list[Floats], pairs: Mask, settings: Analysis
     if np.isnan(correlations).all():
         return [{} for _ in ys]
     tests = permutation_tests(
-        predictor, pairs, [(y, basis) for y in ys], settings.permutations, settings.seed
+        predictor, pairs, [(y, basis) for y in ys], settings.permutations_for(pairs.sum()), settings.seed
     )
     return [
         {}
         if np.isnan(r)
-        else {"r": r, "p": naive_p(r, len(basis)), "p_permutation": test.p}
+        else {"r": r, "p": naive_p(r, pairs.sum()), "p_permutation": test.p}
         | {"relabellings": len(test.strengths), "exact": test.exact}
         for r, test in zip(correlations, tests, strict=True)
     ]
@@ -206,7 +205,9 @@ def smallest_p(predictor: Floats, pairs: Mask, settings: Analysis) -> tuple[floa
     x, basis = predictor[pairs], effects_basis(pairs)
     if np.isnan(partial_correlation(basis, x, x)):
         return np.nan, why_untestable(pairs, x, x)
-    (test,) = permutation_tests(predictor, pairs, [(x, basis)], settings.permutations, settings.seed)
+    (test,) = permutation_tests(
+        predictor, pairs, [(x, basis)], settings.permutations_for(pairs.sum()), settings.seed
+    )
     return test.smallest_p, ""
 
 
@@ -223,7 +224,7 @@ def why_untestable(pairs: Mask, predictor: Floats, outcome: Floats) -> str:
         if pairs.any(axis=axis).sum() == 1 and pairs.sum() > 1:
             return f"with one {side}, similarity cannot be told from each {other}'s own difficulty"
     effects = effects_basis(pairs)
-    if pairs.sum() - effects.shape[1] < 2:
+    if effects.freedom < 2:
         if len(involved(pairs)) < 4:
             return f"{TOO_FEW}: {len(involved(pairs))} have both a score and this measure"
         return (
@@ -231,9 +232,9 @@ def why_untestable(pairs: Mask, predictor: Floats, outcome: Floats) -> str:
             "fixed effects"
         )
     for name, values in ("measure", predictor), ("score", outcome):
-        if not remove(mean_basis(pairs), values).any():
+        if not mean_basis(pairs).remove(values).any():
             return f"the {name} is the same in every direction"
     for name, values in ("measure", predictor), ("score", outcome):
-        if not remove(effects, values).any():
+        if not effects.remove(values).any():
             return f"the {name} is constant once source and target effects are removed"
     return "the languages' levels fit these scores exactly, and leave nothing to explain"

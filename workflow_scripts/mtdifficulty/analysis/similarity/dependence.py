@@ -22,6 +22,8 @@ Retest = Callable[[Mask], Sequence[Relation | None]]
 PAIR_SEPARATOR = "+"  # a hyphen may be part of a code
 _FEW_DIRECTIONS = 250  # up to here, every language is tried
 _NEAR = 1.3  # beyond, those without which some slope comes within this factor of its critical value
+_MANY_DIRECTIONS = 2000  # beyond, one language hardly moves the surface, and the estimate is the answer
+_SAFETY = 2  # on a first-order change, below which nothing is fitted again
 
 
 def pair_name(pair: Pair, languages: Sequence[str]) -> str:
@@ -41,11 +43,22 @@ def dependence(
     } | {languages[index]: without_languages(scored, index) for index in involved(scored)}
     found: list[list[str]] = [[] for _ in relations]
     for name, kept in candidates.items():
-        judged = zip(relations, levels, before, strict=True)
-        if scored.sum() <= _FEW_DIRECTIONS or any(_may_change(kept, alpha, *one) for one in judged):
-            for names, old, new in zip(found, before, _related(retest(kept), alpha), strict=True):
-                if old != new:
-                    names.append(name)
+        if scored.sum() <= _FEW_DIRECTIONS:
+            after = _related(retest(kept), alpha)
+        else:
+            strengths = [
+                _estimated_strength(kept, alpha, *one) for one in zip(relations, levels, strict=True)
+            ]
+            after = [strength > 1 for strength in strengths]
+            is_near = any(
+                not strength > _NEAR if related else strength > 1 / _NEAR
+                for strength, related in zip(strengths, before, strict=True)
+            )
+            if is_near and scored.sum() <= _MANY_DIRECTIONS:
+                after = _related(retest(kept), alpha)
+        for names, old, new in zip(found, before, after, strict=True):
+            if old != new:
+                names.append(name)
     return [" ".join(names) for names in found]
 
 
@@ -59,11 +72,17 @@ def _most_supporting(relation: Relation) -> Pair:
     return heaviest_pair(fitted.pairs, fitted.x * fitted.y * np.sign(fitted.line.xy))
 
 
-def _may_change(kept: Mask, alpha: float, relation: Relation, level: float, related: bool) -> bool:
-    """A quick guess, which keeps the whole study's surface and critical value."""
-    bounds = np.array(
-        [fit.bounds(own, fit.partial.on(kept)) for fit, own in relation.required_tests(level, alpha)]
-    )
-    # The slope over its margin, so that the test passes above 1.
-    strength = np.min(np.abs(bounds.sum(axis=1)) / np.maximum(np.ptp(bounds, axis=1), np.finfo(float).eps))
-    return bool(not strength > _NEAR if related else strength > 1 / _NEAR)
+def _estimated_strength(kept: Mask, alpha: float, relation: Relation, level: float) -> float:
+    """A quick estimate, which keeps the whole study's surface and critical value."""
+    tests = relation.required_tests(level, alpha)
+    whole = _strength([fit.bounds(own) for fit, own in tests])
+    change = sum(fit.partial.change_without(kept) / fit.test.critical_r(own) for fit, own in tests)
+    if whole - _SAFETY * change > _NEAR or whole + _SAFETY * change < 1 / _NEAR:
+        return whole
+    return _strength([fit.bounds(own, fit.partial.on(kept)) for fit, own in tests])
+
+
+def _strength(intervals: Sequence[tuple[float, float]]) -> float:
+    """The least slope over its margin, so that the tests pass above 1."""
+    bounds = np.array(intervals)
+    return float(np.min(np.abs(bounds.sum(axis=1)) / np.maximum(np.ptp(bounds, axis=1), np.finfo(float).eps)))

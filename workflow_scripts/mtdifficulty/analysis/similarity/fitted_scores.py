@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -51,6 +52,12 @@ class Outcome:
 
 
 def fit_outcome(scores: Floats) -> Outcome:
+    return _fit_once(scores.astype(float).tobytes(), len(scores))
+
+
+@lru_cache(maxsize=8)  # several tables start from the same fit
+def _fit_once(cells: bytes, size: int) -> Outcome:
+    scores = np.frombuffer(cells).reshape(size, size)
     if not (pairs := known_pairs(scores)).any():
         return Outcome(scores, [Surface(pairs, True, *np.empty((3, 0)))], [])
     surface = fit_surface(scores)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtdifficulty.analysis.effects import Floats, Mask, Pair, directions_of, known_pairs, span
+from mtdifficulty.analysis.basis import Basis, joined, span
+from mtdifficulty.analysis.effects import Floats, Mask, Pair, directions_of, known_pairs
 from mtdifficulty.analysis.similarity.fitted_scores import Outcome
 from mtdifficulty.analysis.similarity.outliers import are_outliers
 from mtdifficulty.analysis.similarity.partial import Line, Partial
@@ -87,7 +88,11 @@ def relations(
     if not (fitted := [one for several in partials for one in several]):
         return [None] * len(outcomes)
     padded = [_padded(one, pairs) for one in fitted]
-    tests = iter(permutation_tests(fitted[0].predictor, pairs, padded, settings.permutations, settings.seed))
+    tests = iter(
+        permutation_tests(
+            fitted[0].predictor, pairs, padded, settings.permutations_for(pairs.sum()), settings.seed
+        )
+    )
     deviation = float(predictor[pairs].std(ddof=1))
     return [
         _relation([Fit(one, next(tests)) for one in several], outcome, deviation)
@@ -101,16 +106,16 @@ def _relation(fits: list[Fit], outcome: Outcome, deviation: float) -> Relation |
         return Relation(fits[0], deviation, additive) if fits else None
     whole = fits[0].partial
     outliers = [pair for pair in outcome.outliers if directions_of(whole.pairs, [pair]).any()]
-    with_measure = np.column_stack([whole.basis, span(whole.x[:, None])])
+    with_measure = whole.basis.extended(whole.x[:, None])
     unexplained = are_outliers(outliers, whole.pairs, whole.y, with_measure)
     return Relation(fits[0], deviation, additive, outliers, fits[1], unexplained)
 
 
-def _padded(fitted: Partial, pairs: Mask) -> tuple[Floats, Floats]:
+def _padded(fitted: Partial, pairs: Mask) -> tuple[Floats, Basis]:
     """Its outcome and basis over all `pairs`. A direction that it lacks gets a column that removes it."""
     rows = fitted.pairs[pairs]
-    lacking, size = np.flatnonzero(~rows), fitted.basis.shape[1]
-    y, basis = np.zeros(len(rows)), np.zeros((len(rows), size + len(lacking)))
-    y[rows], basis[rows, :size] = fitted.y, fitted.basis
-    basis[lacking, size + np.arange(len(lacking))] = 1
-    return y, basis
+    if rows.all():
+        return fitted.y, fitted.basis
+    nearest = np.maximum(np.cumsum(rows) - 1, 0)  # any row will do for one that is removed
+    own_columns = np.arange(len(rows))[:, None] == np.flatnonzero(~rows)
+    return fitted.y[nearest] * rows, span(joined(fitted.basis.columns[nearest], own_columns.astype(float)))

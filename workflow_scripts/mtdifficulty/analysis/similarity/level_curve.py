@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtdifficulty.analysis.effects import Floats, Mask, effect_columns, fit_effects, span
+from mtdifficulty.analysis.basis import Columns, dense, level_columns, span, weighted
+from mtdifficulty.analysis.effects import Floats, Mask, fit_effects
 
 _MAX_POWER = 30  # beyond it, the mean is the minimum or the maximum
 _ROUNDS = 3  # of fitting the curve and then the noise
@@ -24,14 +25,14 @@ _CONSTANTS = np.array([0.003, 0.03, 0.1, 0.3])
 class Curve:
     expected: Floats
     noise: Floats  # a standard deviation, up to a common factor
-    jacobian: Floats  # [direction, parameter]: the derivatives of `expected`
+    jacobian: Columns  # [direction, parameter]: the derivatives of `expected`
 
 
 class _Point(NamedTuple):
     parameters: Floats  # the logarithms of the levels, then the power, the saturation and the floor
     expected: Floats
     steepness: Floats  # the derivative of `expected` by log m
-    jacobian: Floats
+    jacobian: Columns
 
 
 def deviance(residual: Floats, noise: Floats | float = 1) -> float:
@@ -50,7 +51,7 @@ def fit_curve(scores: Floats, pairs: Mask) -> Curve:
     as_source, as_target = fit_effects(logarithms, pairs)
     sources, targets = np.nonzero(pairs)
     shift = (as_target[targets].mean() - as_source[sources].mean()) / 2
-    used = effect_columns(pairs).any(axis=0)
+    used = np.concatenate([pairs.any(axis=1), pairs.any(axis=0)])
     levels = 2 * np.concatenate([as_source + shift, as_target - shift])[used]
     columns = np.cumsum(used) - 1
     indices = columns[sources], columns[len(pairs) + targets]
@@ -73,13 +74,10 @@ def _evaluate(parameters: Floats, indices: tuple[np.ndarray, np.ndarray]) -> _Po
     mean = np.exp(np.clip((source + target) / 2 + log_cosh / power, -30, 30))
     above_floor = mean / (1 + saturation * mean)
     steepness = above_floor / (1 + saturation * mean)
-    jacobian = np.zeros((len(mean), len(parameters)))
-    rows = np.arange(len(mean))
-    jacobian[rows, indices[0]] = steepness * (1 + lean) / 2
-    jacobian[rows, indices[1]] = steepness * (1 - lean) / 2
-    jacobian[:, -3] = steepness * (gap * lean - log_cosh) / power**2
-    jacobian[:, -2] = -(above_floor**2)
-    jacobian[:, -1] = 1
+    by_levels = steepness * (1 + lean) / 2, steepness * (1 - lean) / 2
+    by_shape = steepness * (gap * lean - log_cosh) / power**2, -(above_floor**2), np.ones(len(mean))
+    positions = np.column_stack([*indices, np.tile(len(parameters) - np.arange(3, 0, -1), (len(mean), 1))])
+    jacobian = level_columns(positions, np.column_stack([*by_levels, *by_shape]), len(parameters))
     return _Point(parameters, floor + above_floor, steepness, jacobian)
 
 
@@ -87,8 +85,8 @@ def _descend(point: _Point, y: Floats, noise: Floats, indices: tuple[np.ndarray,
     """Levenberg–Marquardt. SciPy's solvers take many times as long, since the levels are not unique."""
     damping = 1e-3
     for _ in range(_STEPS):
-        residual, jacobian = (y - point.expected) / noise, point.jacobian / noise[:, None]
-        squares, gram, gradient = residual @ residual, jacobian.T @ jacobian, residual @ jacobian
+        residual, jacobian = (y - point.expected) / noise, weighted(point.jacobian, 1 / noise)
+        squares, gram, gradient = residual @ residual, dense(jacobian.T @ jacobian), residual @ jacobian
         scale = gram.diagonal() + 1e-3 * gram.diagonal().mean()
         for _ in range(8):
             parameters = point.parameters + np.linalg.solve(gram + np.diag(damping * scale), gradient)
@@ -109,7 +107,7 @@ def _descend(point: _Point, y: Floats, noise: Floats, indices: tuple[np.ndarray,
 
 def _likeliest_noise(point: _Point, y: Floats, noise: Floats) -> Floats:
     """By restricted maximum likelihood: each direction has the weight 1 − leverage."""
-    free = 1 - np.sum(span(point.jacobian / noise[:, None]) ** 2, axis=1)
+    free = 1 - span(weighted(point.jacobian, 1 / noise)).leverage
     bases = (point.steepness / point.steepness.mean()) ** 2 + _CONSTANTS[:, None] ** 2
     variances = np.concatenate([bases**exponent for exponent in _EXPONENTS])
     squares = np.sum((y - point.expected) ** 2 / variances, axis=1)

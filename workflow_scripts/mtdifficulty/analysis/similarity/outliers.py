@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import fdtrc
 
-from mtdifficulty.analysis.effects import Floats, Mask, Pair, directions_of, heaviest_pair, remove, span
-from mtdifficulty.analysis.similarity.partial import refit
+from mtdifficulty.analysis.basis import Basis, span
+from mtdifficulty.analysis.effects import Floats, Mask, Pair, directions_of, heaviest_pair
 from mtdifficulty.analysis.similarity.surface import Surface
 
 _LEVEL = 0.05  # after Bonferroni's correction for the number of pairs
@@ -18,21 +18,21 @@ def outlying_pairs(surface: Surface) -> list[Pair]:
     pairs, found = surface.pairs, list[Pair]()
     _, y, basis = surface.on(pairs)
     while len(found) < np.clip(int(_MOST_SHARE * _pair_count(pairs)), *_MOST_RANGE):
-        pair = heaviest_pair(pairs, remove(basis, y) ** 2 / np.maximum(1 - np.sum(basis**2, axis=1), 1e-6))
+        pair = heaviest_pair(pairs, basis.remove(y) ** 2 / np.maximum(1 - basis.leverage, 1e-6))
         if not are_outliers([pair], pairs, y, basis):
             break
         found.append(pair)
         dropped = directions_of(pairs, [pair])
-        y, basis, pairs = y[~dropped[pairs]], span(basis[~dropped[pairs]]), pairs & ~dropped
+        y, basis, pairs = y[~dropped[pairs]], span(basis.columns[~dropped[pairs]]), pairs & ~dropped
     return found
 
 
-def are_outliers(suspects: Sequence[Pair], pairs: Mask, y: Floats, basis: Floats) -> bool:
+def are_outliers(suspects: Sequence[Pair], pairs: Mask, y: Floats, basis: Basis) -> bool:
     """The F test of leaving their directions out of the fit of `y` by `basis`."""
-    y, dropped = remove(basis, y), directions_of(pairs, suspects)[pairs]
+    y, dropped = basis.remove(y), directions_of(pairs, suspects)[pairs]
     if not y.any() or not dropped.any():
         return False
-    sums, freedom = refit(basis, y[:, None], dropped)
+    sums, freedom = basis.refit(y[:, None], dropped)
     if freedom < 2:
         return False
     left, gone = sums.item(), dropped.sum()

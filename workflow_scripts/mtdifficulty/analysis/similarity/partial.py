@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from mtdifficulty.analysis.effects import Floats, Mask, pair_part, remove, span
+from mtdifficulty.analysis.basis import Basis
+from mtdifficulty.analysis.effects import Floats, Mask, pair_part
 from mtdifficulty.analysis.similarity.level_curve import deviance
 from mtdifficulty.analysis.similarity.surface import Surface
 
-_RIDGE = 1e-10  # lets a matrix be inverted although the directions of some level are all gone
+_SMALL_SHARE = 0.1  # of a sum of squares; beyond it a first-order estimate may be far off
 
 
 @dataclass(frozen=True)
@@ -49,11 +50,11 @@ class Partial:
     x: Floats
     y: Floats  # in metric points at the mean noise
     noise: Floats
-    basis: Floats
+    basis: Basis
 
     @cached_property
     def line(self) -> Line:
-        freedom = len(self.x) - self.basis.shape[1] - 1
+        freedom = self.basis.freedom - 1
         return Line(float(self.x @ self.x), float(self.x @ self.y), float(self.y @ self.y), freedom)
 
     @property
@@ -61,21 +62,18 @@ class Partial:
         """The deviance of the fit that includes the predictor."""
         return deviance((self.y - np.nan_to_num(self.line.slope) * self.x) * self.noise, self.noise)
 
+    def change_without(self, kept: Mask) -> float:
+        """How far r can move, to first order, without the directions that are not `kept`."""
+        x, y, line = self.x[~kept[self.pairs]], self.y[~kept[self.pairs]], self.line
+        shares = x @ x / line.xx, y @ y / line.yy
+        if max(shares) > _SMALL_SHARE:
+            return np.inf
+        return float(abs(x @ y) / np.sqrt(line.xx * line.yy) + abs(line.r) * sum(shares))
+
     def on(self, kept: Mask) -> Line:
         """The line that fewer directions give, with the basis fitted again to those alone."""
-        sums, freedom = refit(self.basis, np.column_stack([self.x, self.y]), ~kept[self.pairs])
+        sums, freedom = self.basis.refit(np.column_stack([self.x, self.y]), ~kept[self.pairs])
         return Line(sums[0, 0], sums[0, 1], sums[1, 1], freedom - 1)
-
-
-def refit(basis: Floats, residuals: Floats, dropped: Mask) -> tuple[Floats, int]:
-    """The sums of products of the columns of `residuals` without some rows, and their degrees of freedom."""
-    rows, gone = basis[dropped], residuals[dropped]
-    inverse = np.linalg.inv((1 + _RIDGE) * np.eye(basis.shape[1]) - rows.T @ rows)
-    whole, shift = residuals.T @ residuals, rows.T @ gone
-    sums = whole - gone.T @ gone - shift.T @ inverse @ shift
-    left = sums.diagonal() > 1e-7 * whole.diagonal()
-    rank = basis.shape[1] - round(_RIDGE * inverse.trace())
-    return sums * np.outer(left, left), int((~dropped).sum()) - rank
 
 
 def partial(surface: Surface, pairs: Mask, predictor: Floats, others: Sequence[Floats] = ()) -> Partial:
@@ -88,8 +86,8 @@ def partial(surface: Surface, pairs: Mask, predictor: Floats, others: Sequence[F
     own = pair_part(predictor)
     if others:
         parts = np.array([pair_part(other) for other in others])
-        columns = np.column_stack([remove(basis, part[pairs]) for part in parts])
+        columns = np.column_stack([basis.remove(part[pairs]) for part in parts])
         rest = own - np.tensordot(np.linalg.lstsq(columns, own[pairs])[0], parts, 1)
-        basis = np.column_stack([basis, span(columns)])
-        own = rest if remove(basis, own[pairs]).any() else rest * 0
-    return Partial(pairs, own, remove(basis, own[pairs]), remove(basis, y), noise, basis)
+        basis = basis.extended(columns)
+        own = rest if basis.remove(own[pairs]).any() else rest * 0
+    return Partial(pairs, own, basis.remove(own[pairs]), basis.remove(y), noise, basis)

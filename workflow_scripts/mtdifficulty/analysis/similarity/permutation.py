@@ -9,7 +9,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mtdifficulty.analysis.effects import Floats, Mask, fill_additively, involved, known_pairs, remove
+from mtdifficulty.analysis.basis import Basis
+from mtdifficulty.analysis.effects import Floats, Mask, fill_additively, involved, known_pairs
 
 Groups = tuple[tuple[int, ...], ...]
 
@@ -57,7 +58,10 @@ class Permuted:
 
     def __getitem__(self, part: slice) -> Floats:
         orders = self._orders[part]
-        return self._cells.take((orders * len(self._cells))[:, self._sources] + orders[:, self._targets])
+        # No index is out of range, and "clip" skips the check, which would double the time.
+        cells = (orders * len(self._cells)).take(self._sources, axis=1, mode="clip")
+        cells += orders.take(self._targets, axis=1, mode="clip")
+        return self._cells.take(cells, mode="clip")
 
     def parts(self) -> list[slice]:
         step = max(_CELLS_AT_ONCE // len(self._sources), 1)
@@ -65,18 +69,18 @@ class Permuted:
 
 
 def permutation_tests(
-    predictor: Floats, pairs: Mask, outcomes: Sequence[tuple[Floats, Floats]], permutations: int, seed: int
+    predictor: Floats, pairs: Mask, outcomes: Sequence[tuple[Floats, Basis]], permutations: int, seed: int
 ) -> list[PermutationTest]:
     """The Mantel, or quadratic assignment, test of a source × target matrix against each outcome.
 
-    An outcome is a value per pair, and an orthonormal basis of what is held fixed. The basis is removed from
+    An outcome is a value per pair, and a basis of what is held fixed. The basis is removed from
     the outcome, and from the predictor after each permutation of its languages.
     """
     permuted = Permuted(predictor, pairs, permutations, seed)
     count, exact = len(permuted), permuted.exact
     own, trials = permuted[:1][0], permuted[1 :: 1 + count // _TRIAL_PERMUTATIONS]
     # Each outcome is followed by the predictor itself, whose symmetries set the floor of p.
-    units = np.array([_unit(remove(basis, values)) for y, basis in outcomes for values in (y, own)])
+    units = np.array([_unit(basis.remove(values)) for y, basis in outcomes for values in (y, own)])
     tolerance = _STEADY if exact or count < _LARGE_SAMPLE else _STEADY_IN_LARGE_SAMPLE
     steady = [_steady_share(trials, basis, tolerance) for _, basis in outcomes]
     products, lengths = np.empty((len(units), count)), np.empty((len(outcomes), count))
@@ -84,7 +88,9 @@ def permutation_tests(
         rows = permuted[part]
         products[:, part], squares = np.abs(units @ rows.T), _squares(rows)
         for index, (_, basis) in enumerate(outcomes):
-            left = squares * steady[index] if steady[index] else squares - _squares(rows @ basis)
+            left = (
+                squares * steady[index] if steady[index] else squares - _squares(basis.coordinates(rows.T).T)
+            )
             lengths[index, part] = np.sqrt(np.where(left > 1e-14 * squares, left, np.inf))
     tests = []
     for index in range(len(outcomes)):
@@ -105,14 +111,14 @@ def _squares(rows: Floats) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
-def _steady_share(trials: Floats, basis: Floats, tolerance: float) -> float:
+def _steady_share(trials: Floats, basis: Basis, tolerance: float) -> float:
     """The share of a permuted predictor's squares that the basis leaves, if it hardly varies; else 0.
 
     That is so with many languages, where removing the basis each time would be nearly all the work.
     """
-    if basis.shape[1] == 1 or len(trials) < _TRIAL_PERMUTATIONS / 2 or not _squares(trials).all():
+    if basis.rank == 1 or len(trials) < _TRIAL_PERMUTATIONS / 2 or not _squares(trials).all():
         return 0
-    shares = 1 - _squares(trials @ basis) / _squares(trials)
+    shares = 1 - _squares(basis.coordinates(trials.T).T) / _squares(trials)
     return float(shares.mean()) if shares.std() < tolerance * shares.mean() else 0
 
 

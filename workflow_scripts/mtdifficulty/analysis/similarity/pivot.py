@@ -12,19 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from mtdifficulty.analysis.basis import mean_basis, partial_correlation, standardise
 from mtdifficulty.analysis.cluster_jackknife import cluster_jackknife, jackknife_freedom
-from mtdifficulty.analysis.effects import (
-    Floats,
-    Mask,
-    as_matrix,
-    known_pairs,
-    languages_in,
-    matrices,
-    mean_basis,
-    partial_correlation,
-    standardise,
-)
-from mtdifficulty.analysis.outcomes import RUN
+from mtdifficulty.analysis.effects import Floats, Mask, as_matrix, known_pairs, languages_in, matrices
+from mtdifficulty.analysis.outcomes import RUN, Primary
 from mtdifficulty.analysis.similarity import verdicts
 from mtdifficulty.analysis.similarity.permutation import holm
 from mtdifficulty.analysis.similarity.robustness import comparable
@@ -117,7 +108,7 @@ def with_pivot_tests(
     measures, groups = matrices(similarity, "measure", languages), genealogy_table(languages)
     found: dict[Any, dict[str, Any]] = {}
     for _, rows in correlations[correlations["n"] > 0].groupby(keys, dropna=False):
-        scores = as_matrix(values.merge(rows[keys][:1]), languages)
+        scores = as_matrix(Primary.from_table(rows[keys][:1]).rows(values), languages)
         if not (side := pivot_side(known_pairs(scores))):
             continue
         primary = {}

@@ -58,21 +58,18 @@ def regress(
         scaled = [(x - x[pairs].mean()) / x[pairs].std(ddof=1) for x in predictors.values()]
         outcome = outcome.given(scaled[0], scaled[1:])
         alone = [partial(outcome.surfaces[0], pairs, x) for x in scaled]
-        slopes = []  # [predictor, language left out]
+        slopes = pd.DataFrame({i: _coefficients_without(i, alone) for i in involved(pairs)})
         for index, name in enumerate(predictors):
             others = [*scaled[:index], *scaled[index + 1 :]]
             own = partial(outcome.surfaces[0], pairs, scaled[index], others)
-            slopes.append(pd.Series({i: own.on(without_languages(pairs, i)).slope for i in involved(pairs)}))
-            rows[name] = _coefficient(own, alone[index]) | {
-                "lowest": slopes[-1].min(),
-                "highest": slopes[-1].max(),
-            }
+            extremes = {"lowest": slopes.iloc[index].min(), "highest": slopes.iloc[index].max()}
+            rows[name] = _coefficient(own, alone[index]) | extremes
             if relation := relations(scaled[index], [outcome], settings, others)[0]:
                 rows[name] |= {"p_permutation": relation.p, "smallest_p": relation.whole.test.smallest_p}
             else:
                 rows[name]["note"] = "the other predictors leave nothing to explain"
         for language in involved(pairs):
-            coefficients = np.array([without[language] for without in slopes])
+            coefficients = slopes[language].to_numpy()
             if errors := held_out_errors(scaled, alone, coefficients, outcome.scores, language):
                 predicted.append({"left_out": languages[language]} | errors)
     table = pd.DataFrame(
@@ -126,6 +123,16 @@ def _usable(
         else:
             left_out[name] = "these directions cannot tell it from the predictors before it"
     return kept, left_out
+
+
+def _coefficients_without(language: int, alone: list[Partial]) -> Floats:
+    """NaN for a predictor that the remaining directions cannot tell from the others."""
+    first = alone[0]
+    residuals = np.column_stack([*(one.x for one in alone), first.y])
+    sums, _ = first.basis.refit(residuals, ~without_languages(first.pairs, language)[first.pairs])
+    gram = sums[:-1, :-1]
+    inverse = np.linalg.pinv(gram, rcond=1e-9, hermitian=True)
+    return np.where(np.diagonal(inverse @ gram) > 1 - 1e-6, inverse @ sums[:-1, -1], np.nan)
 
 
 def _coefficient(own: Partial, alone: Partial) -> dict[str, Any]:

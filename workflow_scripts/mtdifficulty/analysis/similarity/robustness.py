@@ -5,21 +5,16 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from mtdifficulty.analysis.basis import effect_columns, effects_basis, mean_basis, partial_correlation, span
 from mtdifficulty.analysis.effects import (
     Floats,
     Mask,
     as_matrix,
-    effect_columns,
-    effects_basis,
     involved,
     known_pairs,
     languages_in,
     matrices,
-    mean_basis,
-    partial_correlation,
     ranked,
-    remove,
-    span,
     without_languages,
 )
 from mtdifficulty.analysis.outcomes import DIRECTION, Primary
@@ -127,10 +122,10 @@ def variance_shares(values: pd.DataFrame) -> pd.DataFrame:
         pairs = known_pairs(scores)
         scores = ranked(scores, pairs) if is_ranked(metric) else scores
         bases = mean_basis(pairs), span(effect_columns(pairs)[:, len(pairs) :]), effects_basis(pairs)
-        total, in_target, in_pair = (np.sum(remove(basis, scores[pairs]) ** 2) for basis in bases)
-        if total and pairs.sum() - bases[-1].shape[1] >= 2:
+        total, in_target, in_pair = (np.sum(basis.remove(scores[pairs]) ** 2) for basis in bases)
+        if total and bases[-1].freedom >= 2:
             surface = fit_outcome(scores).surfaces[0]
-            in_pair = min(in_pair, np.sum(remove(span(surface.jacobian), surface.residual) ** 2))
+            in_pair = min(in_pair, np.sum(span(surface.jacobian).remove(surface.residual) ** 2))
             rows.append((metric, 1 - in_target / total, (in_target - in_pair) / total, in_pair / total, None))
         else:
             rows.append((metric, np.nan, np.nan, np.nan, "too few directions, or all score the same"))

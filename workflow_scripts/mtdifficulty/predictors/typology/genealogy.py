@@ -1,6 +1,7 @@
 """Each language's family and genus, from URIEL's tree."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import pandas as pd
 
@@ -11,6 +12,7 @@ from mtdifficulty.predictors.typology import uriel
 _SMALL_FAMILY = 50
 
 
+@cache
 def family_and_genus(code: str) -> tuple[str, str, str]:
     """With a note. URIEL has no genera: ours is the widest group with at most half its family's languages."""
     groups, name = uriel.lineage(code), lookup(lookup(code).iso3).name

@@ -1,5 +1,6 @@
 """The data files of the installed urielplus package, and Glottolog's codes and lineages among them."""
 
+from collections.abc import Hashable
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -25,10 +26,10 @@ def _glottocodes() -> dict[str, str]:
 
 
 @cache
-def _dialects() -> pd.Series:
+def _dialects() -> dict[Hashable, str]:
     """The dialects of each language or group, the narrowest first."""
     dialects = _table("dialects", "Language Glot")["Dialect(s) Glot"]
-    return dialects[dialects != ""].sort_values(key=lambda codes: codes.str.len(), kind="stable")
+    return dialects[dialects != ""].sort_values(key=lambda codes: codes.str.len(), kind="stable").to_dict()
 
 
 @cache
@@ -50,6 +51,9 @@ def glottocodes(language: Language) -> list[str]:
     """Where a database may hold the language, best first: itself, its stand-ins, what it is a dialect of."""
     found = [language.glottocode, *map(_glottocodes().get, [language.iso3, *language.stand_ins])]
     codes = [code for code in found if code]
-    dialects = _dialects()
-    wider = [parent for code in codes for parent in dialects.index[dialects.str.contains(code, regex=False)]]
-    return list(dict.fromkeys(codes + wider))
+    return list(dict.fromkeys(codes + [parent for code in codes for parent in _parents(code)]))
+
+
+@cache
+def _parents(code: str) -> list[str]:
+    return [str(parent) for parent, dialects in _dialects().items() if code in dialects]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, reduce
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -22,28 +23,30 @@ LEAST_SHARE, LEAST_FEATURES = 0.2, 10
 _TOO_FEW = "URIEL knows under"
 
 
-def geographic(source: np.ndarray, target: np.ndarray) -> float:
-    """One minus the great-circle angle over π, between two points on the unit sphere."""
-    return 1 - _angle(source, target) / math.pi
+def geographic(source: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """One minus the great-circle angle over π, between points on the unit sphere. A target is a row."""
+    return 1 - _angles(source, targets) / math.pi
 
 
-def genetic(source: np.ndarray, target: np.ndarray) -> float:
+def genetic(source: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Shared ancestors over the source's ancestors and itself; so it differs between the two directions."""
-    return float(source @ target) / (float(source.sum()) + 1)
+    return np.asarray(targets @ source / (source.sum() + 1))
 
 
-def typological(source: np.ndarray, target: np.ndarray) -> float:
-    """1 - (2/π)·arccos(cosine) of two feature vectors, in which an unknown feature counts as absent."""
-    return 1 - 2 * _angle(np.nan_to_num(source), np.nan_to_num(target)) / math.pi
+def typological(source: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """1 - (2/π)·arccos(cosine) of feature vectors, in which an unknown feature counts as absent."""
+    return 1 - 2 * _angles(np.nan_to_num(source), np.nan_to_num(targets)) / math.pi
 
 
-def _angle(one: np.ndarray, other: np.ndarray) -> float:
+def _angles(one: np.ndarray, others: np.ndarray) -> np.ndarray:
     """As arccos(cosine), but exactly 0 for equal vectors."""
-    one, other = one / np.linalg.norm(one), other / np.linalg.norm(other)
-    return 2 * math.atan2(np.linalg.norm(one - other), np.linalg.norm(one + other))
+    one, others = (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True) for vectors in (one, others))
+    return np.asarray(
+        2 * np.arctan2(np.linalg.norm(one - others, axis=-1), np.linalg.norm(one + others, axis=-1))
+    )
 
 
-_FORMULAS: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
+_FORMULAS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "geographic": geographic,
     "genetic": genetic,
     **dict.fromkeys(_PREFIXES, typological),
@@ -67,16 +70,21 @@ def least_shared_features(measure: str) -> int:
 def similarities(directions: Sequence[Direction], measure: str, fill: bool) -> Iterator[Similarity]:
     """With `fill`, every pair has lang2vec's value, however little it rests on."""
     least = least_shared_features(measure)
+    entries = {code: _entry(code, measure, fill) for code in sorted({*chain(*directions)})}
+    vectors = {code: entry.vector for code, entry in entries.items() if entry.vector is not None}
+    stacked = np.array(list(vectors.values()))
+    values = {
+        code: dict(zip(vectors, _FORMULAS[measure](vector, stacked).tolist(), strict=True))
+        for code, vector in vectors.items()
+    }
     for source, target in directions:
-        one, other = _entry(source, measure, fill), _entry(target, measure, fill)
-        value, shared, note = math.nan, one.known & other.known, join_notes(one.note, other.note)
-        if one.vector is not None and other.vector is not None:
-            enough = shared.sum() >= least
-            if enough or fill:
-                value = _FORMULAS[measure](one.vector, other.vector)
-            if not enough:
-                note = join_notes(note, f"{_TOO_FEW} {least} {measure} features for both")
-        yield Similarity(source, target, measure, value, float(shared.mean()), note=note)
+        one, other = entries[source], entries[target]
+        shared, note = np.count_nonzero(one.known & other.known), join_notes(one.note, other.note)
+        value = values.get(source, {}).get(target, math.nan)
+        if shared < least and not math.isnan(value):
+            note = join_notes(note, f"{_TOO_FEW} {least} {measure} features for both")
+            value = value if fill else math.nan
+        yield Similarity(source, target, measure, value, shared / len(one.known), note=note)
 
 
 def warn_of_filled(similarity: pd.DataFrame) -> None:

@@ -41,7 +41,7 @@ def scatter(clouds: Mapping[str, Cloud], x_label: str, y_label: str, languages: 
     for panel, (measure, cloud) in zip(axes, clouds.items(), strict=True):
         x, y, targets = cloud.x, cloud.y, np.nonzero(cloud.pairs)[1]
         if len(x) > MOST_POINTS:
-            panel.hexbin(x, y, gridsize=35, bins="log", cmap=_DENSITY, linewidths=0.1)
+            panel.hexbin(x, y, gridsize=35, bins="log", cmap=_DENSITY, linewidths=0.1, rasterized=True)
         else:
             size = float(np.clip(24 / len(targets) ** 0.5, 1.6, 4))
             point: dict[str, Any] = {"linestyle": "", "markersize": size, "markeredgewidth": 0, "alpha": 0.85}
