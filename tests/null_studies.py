@@ -247,15 +247,23 @@ def pivot_rates(real, size, shared, count, effect=0.0):
 
 
 def planned_and_real_power(real, design, measure, count):
-    """On subsamples of the real table: the power that `plan` simulates for its r, and the test's own."""
+    """On subsamples of the real table: the power that `plan` simulates for the table's r, and the test's own.
+
+    `planted` is the test's power where that r is planted in each subsample, on the table's own residuals.
+    """
     r = fit_outcome(real.scores).partials(real.measures[measure])[0].line.r
     rows = []
     for study in real.studies(design, count):
-        scores = np.where(study.pairs, real.scores[np.ix_(study.chosen, study.chosen)], np.nan)
-        if relation := study.relations(scores, QUICK, [measure]).get(measure):
+        own = np.ix_(study.chosen, study.chosen)
+        if relation := study.relations(np.where(study.pairs, real.scores[own], np.nan), QUICK, [measure]):
             planned = leading_test_power(study.measures[measure], study.pairs, 0.05, QUICK)(abs(r))
-            rows.append((r, planned, relation.p <= 0.05))
-    return pd.DataFrame(rows, columns=["r", "planned", "real"]).mean()
+            _, noise, residuals = real.surface()
+            effect = study.effect(measure, residuals.std() * r / np.sqrt(1 - r * r))
+            planted = study.relations(study.scores("real residuals") + noise[own] * effect, QUICK, [measure])
+            rows.append(
+                (r, planned, measure in planted and planted[measure].p <= 0.05, relation[measure].p <= 0.05)
+            )
+    return pd.DataFrame(rows, columns=["r", "planned", "planted", "real"]).mean()
 
 
 def _row(*cells):
@@ -307,10 +315,8 @@ def print_pivot(real):
 
 def print_plan(real):
     for design in DESIGNS:
-        rates = [
-            planned_and_real_power(real, design, name, 200) for name in ("genetic", "syntactic", "geographic")
-        ]
-        _row(design, *(f"{100 * one.planned:.0f} / {100 * one.real:.0f} (r {one.r:.2f})" for one in rates))
+        rates = [100 * planned_and_real_power(real, design, name, 100) for name in ("genetic", "geographic")]
+        _row(design, *(f"{one.planned:.0f} / {one.planted:.0f} / {one.real:.0f}" for one in rates))
 
 
 def print_table_2(_):

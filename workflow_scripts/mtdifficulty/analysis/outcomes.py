@@ -24,8 +24,8 @@ class Primary:
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "Primary":
-        system, beam, metric = table.fillna({"system": ""}).iloc[0][[*RUN, "metric"]]
-        return cls(system, None if pd.isna(beam) else int(beam), metric)
+        system, beam, metric = table.iloc[0][[*RUN, "metric"]]
+        return cls("" if pd.isna(system) else system, None if pd.isna(beam) else int(beam), metric)
 
     def run_rows(self, table: pd.DataFrame) -> pd.DataFrame:
         """This system's rows at this beam, and those of metrics that have no beam."""
