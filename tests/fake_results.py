@@ -9,6 +9,7 @@ import pandas as pd
 from mtdifficulty.config import load_study
 from mtdifficulty.config.systems import ImportedScores
 from mtdifficulty.files import write_json, write_lines, write_table
+from mtdifficulty.languages import directions_between
 from mtdifficulty.warnings import COLUMNS as WARNING_COLUMNS
 
 CODES = ["da", "nl", "en", "fi", "fr", "it", "sv", "pt", "de", "es", "pl", "cs", "ru", "el", "tr", "ja", "ko"]
@@ -168,14 +169,12 @@ def write_fake_results(folder, study, rows=240, extra_measures=(), resamples=100
 
 
 def _similarity(study, names, random):
-    measures = {}
+    measures, directions = {}, directions_between(study.source_languages, study.target_languages)
     for name in [*names, "word_order_directed"]:
         place = np.random.default_rng(zlib.crc32(name.encode())).random((len(study.languages), 2))
         places = dict(zip(study.languages, place, strict=True))
-        measures[name] = {
-            (s, t): 1 - np.linalg.norm(places[s] - places[t]) / 2**0.5 for s, t in study.directions
-        }
-    for pair in study.directions:
+        measures[name] = {(s, t): 1 - np.linalg.norm(places[s] - places[t]) / 2**0.5 for s, t in directions}
+    for pair in directions:
         measures["word_order_directed"][pair] = measures["word_order"][pair] + random.normal(0, 0.03)
         measures["inventory"][pair] = 0.5
         if not set(pair) <= set(study.languages[:3]):

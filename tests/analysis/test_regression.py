@@ -155,3 +155,14 @@ def test_a_wide_study_takes_every_measure_that_most_directions_have():
         smf.ols(f"value ~ source + target {more}", scores).fit().ssr for more in ("", "+q+r+s", "+p+q+r+s")
     )
     assert table["added_r2"][0] == pytest.approx((without - whole) / levels, abs=0.005)  # less Tukey's term
+
+
+def test_a_measure_of_the_scored_pairs_alone_does_not_cost_the_others_their_test():
+    random = np.random.default_rng(1)
+    pairs = pd.DataFrame(permutations(range(20), 2), columns=["source", "target"])
+    scored = ((pairs["target"] - pairs["source"]) % 20).isin([1, 2, 5, 7, 11])
+    wide = pairs.astype(str).assign(genetic=random.normal(size=380), word_order=random.normal(size=380))
+    wide["word_order"] = wide["word_order"].where(scored)
+    scores = wide.assign(metric="chrf", value=30 + wide["genetic"] + random.normal(size=380))[scored]
+    table = regress(scores, wide.melt(["source", "target"], var_name="measure"), SETTINGS)[0]
+    assert table["p_holm"][0] < 0.001 and "only 26% of all pairs" in table["note"][1]

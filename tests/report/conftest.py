@@ -3,6 +3,7 @@ from functools import cache
 import pytest
 
 from fake_results import (
+    CODES,
     HOSTILE_TEXT,
     analyse,
     fake_study,
@@ -15,11 +16,14 @@ from mtdifficulty.report.results import read_results
 from null_studies import SCORES, SIMILARITY
 
 QUICK = {"permutations": 999}
+ONLY_CHRF = {"metrics": ["chrf"], "early_epoch": 2, "late_epoch": 8}
 STUDIES = {
     "planted": lambda: fake_study(7, seeds=[1, 2], analysis=QUICK, report={"note": HOSTILE_TEXT}),
     "two": lambda: fake_study(2),
     "three": lambda: fake_study(3, systems={"first": {}, "日本_語": {}}, decoding={"beams": [5, 1]}),
     "one source": lambda: fake_study(4, sources=["en"]),
+    "sparse": lambda: fake_study(20, directions={"partners": 5}, analysis=QUICK, scoring=ONLY_CHRF),
+    "pivot": lambda: fake_study(len(CODES), targets=["en"], analysis=QUICK, scoring=ONLY_CHRF),
     "epochs lead": lambda: fake_study(6, analysis=QUICK | {"metric": "epochs_to_bleu"}),
 }
 

@@ -7,29 +7,10 @@ import pandas as pd
 import pytest
 
 from fake_results import HOSTILE_TEXT, analyse, fake_study, report_arguments, write_stage_files
-from mtdifficulty.report.blocks import Plot, Table, unfolded
-from mtdifficulty.report.findings import as_text, findings
-from mtdifficulty.report.page import build_sections, page_html
+from mtdifficulty.report.blocks import Plot, Table
+from mtdifficulty.report.findings import findings
 from null_studies import SCORES, SIMILARITY
-
-
-def blocks(results, kind):
-    found = [
-        b for section in build_sections(results) for b in unfolded(section.blocks) if isinstance(b, kind)
-    ]
-    named = {block.name: block for block in found}
-    assert len(named) == len(found), "two blocks would share a file"
-    return named
-
-
-def page(results):
-    return lxml.html.fromstring(
-        page_html(results, build_sections(results), dict.fromkeys(blocks(results, Plot), b""))
-    )
-
-
-def said(results):
-    return as_text(findings(results))
+from report_parts import blocks, page, said
 
 
 def test_the_findings_are_what_was_planted(generated):

@@ -63,7 +63,7 @@ def file_name(name: str) -> str:
 
 
 def language_name(code: str) -> str:
-    return languages.lookup(code).name
+    return languages.lookup(code).name.replace(" (individual language)", "")
 
 
 def with_code(code: str) -> str:

@@ -16,7 +16,7 @@ Groups = tuple[tuple[int, ...], ...]
 
 _TIE = 1e-9
 _CELLS_AT_ONCE = 100_000  # stays in the processor's cache
-_LEAST_KNOWN = 0.75
+LEAST_KNOWN = 0.75
 _TRIAL_PERMUTATIONS = 100
 _STEADY = 0.005  # this much variation in a residual's squared length changes an r by a quarter of a percent
 # A large sample is worth more of this shortcut, which moves p by a fraction of the sample's own error.
@@ -128,14 +128,19 @@ def _swapped(matrix: np.ndarray, one: int, other: int) -> np.ndarray:
     return matrix[np.ix_(order, order)]
 
 
+def known_share(pairs: Mask, predictor_known: Mask) -> float:
+    """Of all directions from these sources to these targets, which a permutation may reach."""
+    reached = np.outer(pairs.any(axis=1), pairs.any(axis=0)) & ~np.eye(len(pairs), dtype=bool)
+    return float(predictor_known[reached].mean())
+
+
 def exchangeable_groups(pairs: Mask, predictor_known: Mask) -> Groups:
     """Languages are permuted within their role: source, target or both.
 
     Where that would reach many pairs with no predictor, only languages with the same partners are exchanged.
     """
     is_source, is_target = pairs.sum(axis=1) > 0, pairs.sum(axis=0) > 0
-    reached = np.outer(is_source, is_target) & ~np.eye(len(pairs), dtype=bool)
-    by_role = predictor_known[reached].mean() >= _LEAST_KNOWN
+    by_role = known_share(pairs, predictor_known) >= LEAST_KNOWN
 
     def alike(one: int, other: int) -> bool:
         if by_role:

@@ -20,7 +20,7 @@ from mtdifficulty.analysis.similarity.correlations import naive_p, outcome_of, w
 from mtdifficulty.analysis.similarity.fitted_scores import Outcome
 from mtdifficulty.analysis.similarity.leading_test import relations
 from mtdifficulty.analysis.similarity.partial import Partial, partial
-from mtdifficulty.analysis.similarity.permutation import holm
+from mtdifficulty.analysis.similarity.permutation import LEAST_KNOWN, holm, known_share
 from mtdifficulty.config.analysis import Analysis
 from mtdifficulty.measures import EXPLORATORY
 from mtdifficulty.metrics import is_ranked
@@ -33,7 +33,6 @@ HELD_OUT_COLUMNS = ["left_out", "n", "rmse", "rmse_baseline", "rmse_centred", "r
 
 _IN_THE_PAPER = ("genetic", "word_order", "subword_overlap")
 _DIRECTIONS_FOR_ALL_TERMS = 100
-_LEAST_SHARE = 0.75  # of the scored directions, which the default terms must have between them
 
 
 def regress(
@@ -87,7 +86,7 @@ def _default_terms(
         (name for name in available if name not in EXPLORATORY), key=lambda name: name not in _IN_THE_PAPER
     )
     scored = known_pairs(outcome.scores).sum()
-    kept, left_out = _usable(wanted, available, outcome, _LEAST_SHARE * scored)
+    kept, left_out = _usable(wanted, available, outcome, LEAST_KNOWN)
     if scored < _DIRECTIONS_FOR_ALL_TERMS and len(kept) >= len(_IN_THE_PAPER):
         kept = dict(list(kept.items())[: len(_IN_THE_PAPER)])
         wanted = wanted[: wanted.index(list(kept)[-1]) + 1]
@@ -95,7 +94,7 @@ def _default_terms(
 
 
 def _usable(
-    wanted: list[str], available: dict[str, Floats], outcome: Outcome, least_directions: float = 0
+    wanted: list[str], available: dict[str, Floats], outcome: Outcome, least_known: float = 0
 ) -> tuple[dict[str, Floats], dict[str, str]]:
     """The predictors that can be fitted together, taken in order; and why the others cannot."""
     kept: dict[str, Floats] = {}
@@ -108,8 +107,9 @@ def _usable(
         if not pairs.any() or not partial(outcome.surfaces[0], pairs, available[name]).line.exists:
             left_out[name] = why_untestable(pairs, available[name][pairs], outcome.scores[pairs])
             continue
-        if pairs.sum() < least_directions:
-            left_out[name] = f"with it, only {pairs.sum():,} directions would have all predictors"
+        share = known_share(known_pairs(outcome.scores), known_pairs(available[name], *kept.values()))
+        if share < least_known:  # it would cost the other predictors their directions or their permutations
+            left_out[name] = f"with it, only {share:.0%} of all pairs of languages would have every predictor"
             continue
         together = kept | {name: available[name]}
         lines = [

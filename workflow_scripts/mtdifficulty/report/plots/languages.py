@@ -20,6 +20,7 @@ from mtdifficulty.report.plots.style import (
 from mtdifficulty.report.wording import percent, title
 
 MOST_FULLY_JOINED, LINES_PER_LANGUAGE = 10, 2  # with more languages, all lines would fill the circle
+_MOST_IN_A_COLUMN = 40
 
 
 def grambank_pca(points: pd.DataFrame, languages: Sequence[str]) -> Figure:
@@ -40,11 +41,16 @@ def grambank_pca(points: pd.DataFrame, languages: Sequence[str]) -> Figure:
 
 
 def ranked(effects: Mapping[str, pd.DataFrame]) -> Figure:
-    """One panel per role, with each language's effect and interval, in the order of the rows."""
-    height = 0.7 + 0.125 * max(map(len, effects.values()))
-    figure = Figure((PAGE_WIDTH * len(effects) / 2, height), layout="constrained")
-    for index, (role, rows) in enumerate(effects.items(), 1):
-        panel, lines = figure.add_subplot(1, len(effects), index), np.arange(len(rows))
+    """One panel per role, with each language's effect and interval. A single long one is cut in two."""
+    parts = list(effects.items())
+    if len(parts) == 1 and len(rows := parts[0][1]) > _MOST_IN_A_COLUMN:
+        half = (len(rows) + 1) // 2
+        parts = [(parts[0][0], rows[:half]), (parts[0][0], rows[half:])]
+    height = 0.7 + 0.125 * max(len(rows) for _, rows in parts)
+    figure = Figure((PAGE_WIDTH * len(parts) / 2, height), layout="constrained")
+    axes = figure.subplots(1, len(parts), squeeze=False, sharex=len(effects) == 1)[0]
+    for panel, (role, rows) in zip(axes, parts, strict=True):
+        lines = np.arange(len(rows))
         panel.axvline(0, color=MUTED, linewidth=0.6)
         panel.hlines(lines, rows["low"], rows["high"], color=ACCENT, linewidth=0.9)
         panel.plot(rows["effect"], lines, "o", color=ACCENT, markersize=3)

@@ -14,8 +14,8 @@ _MOST_WITH_GAPS = 60  # with more, the white lines between cells would hide them
 _LEAST_NAMED_SHARE = 0.035  # of the languages, for a family whose name has room
 
 
-def heat_map(values: pd.DataFrame, name: str) -> Figure:
-    """`values` has one row per source and one column per target. Darker is higher."""
+def heat_map(values: pd.DataFrame, name: str, darker_is_lower: bool = False) -> Figure:
+    """`values` has one row per source and one column per target."""
     down, across = values.shape
     wide = max(down, across) > MOST_WITH_NUMBERS
     if wide:
@@ -28,6 +28,8 @@ def heat_map(values: pd.DataFrame, name: str) -> Figure:
     panel = figure.subplots()
     matrix = values.to_numpy(float)
     image = shaded_cells(panel, matrix, None if wide else digits_for(matrix.ravel()))
+    if darker_is_lower:
+        image.set_cmap(image.get_cmap().reversed())
     if max(down, across) > _MOST_WITH_GAPS:
         image.set(linewidth=0, rasterized=True)
     size = min(7, 66 * step)

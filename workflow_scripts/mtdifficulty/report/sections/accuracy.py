@@ -25,7 +25,7 @@ def section(results: Results) -> Section:
     first, *others = results.metrics
     blocks: list[Block] = [
         "Compare the sources of one target: scores into it share their references, and scores into different "
-        "targets do not compare. In the table, a darker cell is "
+        "targets do not compare. A darker cell is "
         f"{'easier' if results.easier(first) else 'higher'} than the others of its target.",
         *_heat_map(results),
         score_matrix(results, first, "Table 2"),
@@ -56,7 +56,8 @@ def _heat_map(results: Results) -> list[Block]:
         f"{title(metric)} of each direction, minus the mean of its target. Languages are ordered by family "
         "and genus. A blank cell has no score."
     )
-    draw = partial(heat_map, values - values.mean(), f"{title(metric)}, minus the target's mean")
+    name, lower = f"{title(metric)}, minus the target's mean", results.easier(metric) == "lower"
+    draw = partial(heat_map, values - values.mean(), name, darker_is_lower=lower)
     return [Plot(f"scores_{file_name(metric)}", caption, draw)]
 
 

@@ -37,7 +37,7 @@ def section(results: Results) -> Section | None:
             )
         )
     for measure in results.measures:
-        rows = similarity[similarity["measure"] == measure]
+        rows = similarity[similarity["measure"] == measure].dropna(subset="value")
         if rows["value"].nunique() < 2:
             continue
         digits = digits_for(rows["value"])
