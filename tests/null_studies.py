@@ -237,13 +237,18 @@ def pivot_rates(real, size, shared, count, effect=0.0):
         pairs[chosen, english] = True
         table = np.where(pairs, scores[:, None], np.nan)
         samples = (
-            pivot.sample(pivot.pivot_side(pairs), x, table, "m", real.groups) for x in real.measures.values()
+            pivot.sample(pivot.pivot_side(pairs, real.groups), x, table, "m", real.groups)
+            for x in real.measures.values()
         )
         found = pivot.judge([own for own in samples if not own.why_untestable()], 0.05)
         rows.append(
             [any(row[key] == verdicts.RELATED for row in found) for key in ("verdict", "across_families")]
         )
     return pd.DataFrame(rows).mean()
+
+
+def _passes(relation):
+    return bool(relation) and np.fmax(relation.p, relation.p_without) <= 0.05
 
 
 def planned_and_real_power(real, design, measure, count):
@@ -260,9 +265,7 @@ def planned_and_real_power(real, design, measure, count):
             _, noise, residuals = real.surface()
             effect = study.effect(measure, residuals.std() * r / np.sqrt(1 - r * r))
             planted = study.relations(study.scores("real residuals") + noise[own] * effect, QUICK, [measure])
-            rows.append(
-                (r, planned, measure in planted and planted[measure].p <= 0.05, relation[measure].p <= 0.05)
-            )
+            rows.append((r, planned, _passes(planted.get(measure)), _passes(relation[measure])))
     return pd.DataFrame(rows, columns=["r", "planned", "planted", "real"]).mean()
 
 

@@ -260,9 +260,9 @@ ADDITIVE = SCORES["source"].map(ORDER.index) * 0.1 + SCORES["target"].map(ORDER.
             SCORES["value"],
             "the languages' levels fit these scores",
         ),
-        (SCORES.query("source == 'en'"), SCORES["value"], "with en in every direction"),
-        (SCORES.query("target == 'en'"), SCORES["value"], "with en in every direction"),
-        (SCORES.query("source == 'en' or target == 'en'"), SCORES["value"], "with en in every direction"),
+        (SCORES.query("source == 'en'"), SCORES["value"], "with a pivot language"),
+        (SCORES.query("target == 'en'"), SCORES["value"], "with a pivot language"),
+        (SCORES.query("source == 'en' or target == 'en'"), SCORES["value"], "with a pivot language"),
     ],
 )
 def test_degenerate_designs_are_explained(correlate, scores, values, note):

@@ -17,6 +17,7 @@ CODES += ["ar", "he", "ja", "ko", "zh", "vi", "th", "id", "ta", "te", "sw", "yo"
 X, OTHER, NOISE = np.random.default_rng(1).normal(size=(3, len(CODES)))
 INTO = pd.DataFrame({"source": CODES, "target": "en"})
 OUT = pd.DataFrame({"source": "en", "target": CODES})
+EXTRA = pd.DataFrame({"source": CODES[:4], "target": CODES[4:8]})
 
 
 @pytest.fixture
@@ -25,6 +26,7 @@ def correlate(cli, tmp_path):
         pd.concat(scores).assign(metric="chrf").to_csv(tmp_path / "scores.csv", index=False)
         measures = {"planted": X, "other": OTHER}
         rows = [side.assign(measure=m, value=x) for m, x in measures.items() for side in (INTO, OUT)]
+        rows += [EXTRA.assign(measure=m, value=x[:4]) for m, x in measures.items()]
         pd.concat(rows).to_csv(tmp_path / "similarity.csv", index=False)
         result = cli("correlate", tmp_path / "scores.csv", tmp_path / "similarity.csv")
         assert result.exit_code == 0, result.stderr
@@ -76,3 +78,20 @@ def test_many_languages_of_few_genera_are_not_tested(correlate):
 
 def test_real_scores_that_genera_share_make_no_relation(test_data):
     assert pivot_rates(RealLanguages(test_data), 30, "genus", 60).max() <= 0.1
+
+
+def test_a_few_directions_without_the_pivot_change_nothing(correlate):
+    into, out = INTO.assign(value=30 + 3 * X + NOISE), OUT.assign(value=30 + NOISE)
+    extra = EXTRA.assign(value=[1, 50, 20, 70])
+    columns = ["verdict", "p_holm", "slope", "r_across", "r_adjusted", "surface"]
+    pd.testing.assert_frame_equal(correlate(into, out, extra)[columns], correlate(into, out)[columns])
+
+
+def test_the_side_with_enough_genera_is_tested(correlate):
+    table = correlate(INTO.assign(value=30 + NOISE)[:9], OUT.assign(value=30 + 3 * X + NOISE)[10:])
+    assert tuple(table.loc["planted", ["across", "verdict"]]) == ("targets", "related")
+
+
+def test_a_clear_relation_in_just_enough_genera_depends_on_no_language(correlate):
+    row = correlate(INTO.assign(value=30 + 3 * X + NOISE / 100)[:13]).loc["planted"]
+    assert (row["genera"], row["verdict"], pd.isna(row["depends_on"])) == (8, "related", True)

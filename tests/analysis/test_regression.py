@@ -166,3 +166,11 @@ def test_a_measure_of_the_scored_pairs_alone_does_not_cost_the_others_their_test
     scores = wide.assign(metric="chrf", value=30 + wide["genetic"] + random.normal(size=380))[scored]
     table = regress(scores, wide.melt(["source", "target"], var_name="measure"), SETTINGS)[0]
     assert table["p_holm"][0] < 0.001 and "only 26% of all pairs" in table["note"][1]
+
+
+def test_no_corrected_p_is_below_that_without_the_outlying_pairs():
+    close = WIDE[["source", "target"]].isin(["da", "sv"]).all(axis=1)
+    measure = WIDE.assign(measure="kin", value=close + np.random.default_rng(1).normal(0, 0.005, 56))
+    scores = WIDE.assign(value=30 + 10 * close + np.random.default_rng(2).normal(0, 0.5, 56))
+    row = regress(scores, measure, settings("kin"))[0].iloc[0]
+    assert row["p_permutation"] < 0.05 < row["p_holm"]

@@ -106,3 +106,17 @@ def test_a_number_of_models_gets_designs_within_it(plan):
 def test_the_planned_power_is_that_of_real_subsamples(test_data):
     found = planned_and_real_power(RealLanguages(test_data), "50, 6 partners", "syntactic", 25)
     assert found["planned"] == pytest.approx(found["real"], abs=0.2)
+
+
+def test_a_measure_that_one_pair_dominates_has_little_power(plan):
+    """Spanish and Portuguese would be outliers, and the relation must hold without them."""
+    languages = "languages: [es, pt, en, fi, tr, ar, ja, ko, vi, th]\n"
+    text = plan(languages + "predictors: {measures: [genetic]}")
+    assert re.search(r"genetic 90 of 90 \S+ \S+ (none|0\.[6-9])", text)
+    assert detectable(plan(languages + ONE_MEASURE)) < 0.5
+
+
+def test_designs_are_not_compared_for_chosen_targets(cli, tmp_path):
+    (tmp_path / "study.yaml").write_text("targets: [en]")
+    result = cli("plan", "--configfile", tmp_path / "study.yaml", "--models", 50)
+    assert result.exit_code and "Remove `sources` and `targets`" in result.stderr

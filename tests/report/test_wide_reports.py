@@ -28,9 +28,7 @@ def test_a_sparse_design_is_listed_and_drawn(generated):
     table = blocks(results, Table)["scores_chrf"].unrounded()
     assert sorted(table["Value"]) == sorted(results.of("intervals")["value"]) and len(table) == 100
     assert render(blocks(results, Plot)["scores_chrf"].draw)["png"]
-    assert "With the others held fixed, there is clear evidence only for genetic similarity (it" in said(
-        results
-    )
+    assert "With the others held fixed, the relation remains for genetic similarity (it" in said(results)
 
 
 def test_a_pivot_gets_its_test_and_its_caveat(generated):

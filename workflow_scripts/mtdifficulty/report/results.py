@@ -68,9 +68,10 @@ class Results:
         """One metric's correlations. A pivot's test takes the columns of the adjusted one."""
         rows = self.where("correlations", metric=metric or self.primary.metric)
         rows = rows if of_all_runs else self.primary.run_rows(rows)
-        if self.pivot:
-            return rows.assign(r_adjusted=rows["r_across"], p_adjusted=rows["p_across"], n=rows["n_across"])
-        return rows
+        across = rows[["r_across", "p_across", "n_across"]].set_axis(
+            ["r_adjusted", "p_adjusted", "n"], axis=1
+        )
+        return rows.assign(**{name: across[name].astype(float).fillna(rows[name]) for name in across})
 
     @property
     def confidence(self) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from mtdifficulty import UserError
 from mtdifficulty.analysis.planning.designs import AS_GOOD, candidates, recommended
 from mtdifficulty.analysis.planning.power import POWER
 from mtdifficulty.analysis.planning.predictors import Prospect, expected_similarity, prospects
@@ -18,6 +19,11 @@ from mtdifficulty.predictors.typology import databases, grambank_data
 
 def describe(study: Study, models: int | None = None) -> str:
     """With `models`, it also compares the designs that so many allow."""
+    if models and (study.sources or study.targets):
+        raise UserError(
+            "--models compares designs in which every language is both a source and a target. Remove "
+            "`sources` and `targets` from the config, or plan without --models."
+        )
     scored = scored_directions(study)
     source = study.predictors.grambank_source
     grambank = grambank_data.load(Path(source) if source else None)
@@ -64,7 +70,7 @@ def _hundredths(r: float) -> str:
 def _predictors(measures: Sequence[Prospect], scored: int) -> Iterator[str]:
     rows = [["", "directions", "smallest p", "after Holm", "detectable r", ""]]
     for one, holm in zip(measures, _after_holm(measures), strict=True):
-        limits = [f"{one.smallest_p:.2g}", f"{holm:.2g}", _hundredths(one.detectable_r)]
+        limits = [f"{p:.2g}" if p else "-" for p in (one.smallest_p, holm)] + [_hundredths(one.detectable_r)]
         rows.append(
             [
                 one.measure,
@@ -131,8 +137,8 @@ def _conclusion(measures: Sequence[Prospect], alpha: float) -> str:
     said += f"against alpha = {alpha:g}."
     if not best:  # only the test across languages has no smallest p
         said = (
-            f"This study can test {tested} of its predictors across languages. With one language in every "
-            "direction, it cannot tell similarity from a language's own difficulty."
+            f"This study can test {tested} of its predictors across languages. With a pivot language, "
+            "it cannot tell similarity from a language's own difficulty."
         )
     return (
         f"{said}\nThe detectable r is the smallest true correlation "

@@ -29,10 +29,10 @@ def candidates(study: Study, similarity: pd.DataFrame, directions: int) -> list[
     """From the widest complete design to the sparsest, each with at most so many directions."""
     complete = max(size for size in range(len(study.languages) + 1) if size * (size - 1) <= directions)
     sizes = {complete, *(min(len(study.languages), max(complete, directions // k)) for k in _PARTNERS)}
-    found = []
+    seed, found = (study.chosen.seed if isinstance(study.chosen, Partners) else 1), []
     for size in sorted(size for size in sizes if size >= _LEAST_LANGUAGES):
         partners = min(size - 1, directions // size)
-        chosen = sorted(Partners(partners=partners).directions(study.languages[:size]))
+        chosen = sorted(Partners(partners=partners, seed=seed).directions(study.languages[:size]))
         r = pd.Series({one.measure: one.detectable_r for one in prospects(similarity, chosen, chosen, study)})
         found.append((size, partners, r))
     # Designs are compared on the same measures: those that any of them can detect.

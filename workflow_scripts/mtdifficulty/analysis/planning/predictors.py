@@ -30,7 +30,7 @@ _NEEDS = {"word_order": f", if the corpus has {LEAST_ROWS} rows or more"}
 def expected_similarity(study: Study, grambank: grambank_data.Grambank) -> pd.DataFrame:
     """similarity.csv as far as it is known. Random placeholders stand for the measures of the text."""
     settings = study.predictors
-    directions = directions_between(study.source_languages, study.target_languages)
+    directions = directions_between(study.sources or study.languages, study.targets or study.languages)
     random = np.random.default_rng(0)
     placeholders = {frozenset(pair): random.random() for pair in directions}
     rows: list[Similarity] = []
@@ -63,7 +63,8 @@ def prospects(
     """`in_use` are the study's directions, of which the primary system has the `scored` ones."""
     codes, settings = sorted({code for direction in scored for code in direction}), study.analysis
     pairs, used = (_as_mask(set(directions), codes) for directions in (scored, in_use))
-    side = pivot.pivot_side(pairs)
+    groups = genealogy_table(codes)
+    side = pivot.pivot_side(pairs, groups)
     found, powers = [], {}
     similarity = similarity[~similarity["measure"].isin(EXPLORATORY)]
     for name, predictor in matrices(similarity, "measure", codes).items():
@@ -78,7 +79,7 @@ def prospects(
         elif values.count() > 2 and is_constant(values):
             p, why = math.nan, "constant"
         elif side:
-            sample = pivot.sample(side, predictor, _any_scores(pairs), "", genealogy_table(codes))
+            sample = pivot.sample(side, predictor, _any_scores(pairs), "", groups)
             p, why = 0, f"tested across {side.across}"
             if lack := sample.why_untestable():
                 p, why = math.nan, f"a test across {side.across} {lack}"

@@ -227,10 +227,7 @@ def why_untestable(pairs: Mask, predictor: Floats, outcome: Floats) -> str:
     if effects.freedom < 2:
         if len(involved(pairs)) < 4:
             return f"{TOO_FEW}: {len(involved(pairs))} have both a score and this measure"
-        return (
-            f"too few directions to tell: {pairs.sum()} leave no degrees of freedom after source and target "
-            "fixed effects"
-        )
+        return "too few directions to tell: source and target fixed effects leave no degrees of freedom"
     for name, values in ("measure", predictor), ("score", outcome):
         if not mean_basis(pairs).remove(values).any():
             return f"the {name} is the same in every direction"

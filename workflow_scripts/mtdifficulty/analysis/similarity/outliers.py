@@ -35,9 +35,12 @@ def are_outliers(suspects: Sequence[Pair], pairs: Mask, y: Floats, basis: Basis)
     sums, freedom = basis.refit(y[:, None], dropped)
     if freedom < 2:
         return False
-    left, gone = sums.item(), dropped.sum()
-    p = fdtrc(gone, freedom, (y @ y / left - 1) * freedom / gone) if left else 0
-    return bool(p * _pair_count(pairs) <= _LEVEL)
+    return not sums.item() or bool(passes_f_test(y @ y / sums.item(), dropped.sum(), freedom, pairs))
+
+
+def passes_f_test(ratio: Floats, gone: int, freedom: int, pairs: Mask) -> Mask:
+    """`ratio` is the sum of squares with the `gone` directions over that without them."""
+    return np.asarray(fdtrc(gone, freedom, (ratio - 1) * freedom / gone) * _pair_count(pairs) <= _LEVEL)
 
 
 def _pair_count(pairs: Mask) -> int:

@@ -14,15 +14,30 @@ from scipy.special import stdtr, stdtrit
 
 from mtdifficulty.analysis.basis import mean_basis, partial_correlation, standardise
 from mtdifficulty.analysis.cluster_jackknife import cluster_jackknife, jackknife_freedom
-from mtdifficulty.analysis.effects import Floats, Mask, as_matrix, known_pairs, languages_in, matrices
+from mtdifficulty.analysis.effects import (
+    Floats,
+    Mask,
+    as_matrix,
+    known_pairs,
+    languages_in,
+    matrices,
+    without_languages,
+)
 from mtdifficulty.analysis.outcomes import RUN, Primary
 from mtdifficulty.analysis.similarity import verdicts
+from mtdifficulty.analysis.similarity.correlations import VERDICT_COLUMNS
 from mtdifficulty.analysis.similarity.permutation import holm
 from mtdifficulty.analysis.similarity.robustness import comparable
 from mtdifficulty.predictors.typology.genealogy import genealogy_table
 
 COLUMNS = ["pivot", "across", "n_across", "genera", "r_across", "p_across"]
 LEAST_GENERA = 8
+# Directions without the pivot. Each gives the leading test one degree of freedom, and these are too few.
+_MOST_SET_ASIDE = 9
+_OF_THE_LEADING_TEST = [
+    *("r_adjusted", "p_adjusted", "smallest_p", "slope", "slope_low", "slope_high", "surface", "outliers"),
+    *("p_without_outliers", "p_holm", *VERDICT_COLUMNS),
+]
 
 
 @dataclass(frozen=True)
@@ -38,14 +53,18 @@ class Side:
         return np.nonzero(pairs)[self.across == "targets"].tolist()
 
 
-def pivot_side(scored: Mask) -> Side | None:
+def pivot_side(scored: Mask, groups: pd.DataFrame) -> Side | None:
     """The side to test, if there is a pivot. Scores into one target compare best, so they are preferred."""
     pivot = int(np.argmax(scored.sum(axis=0) + scored.sum(axis=1)))
     is_pivot = np.arange(len(scored)) == pivot
-    into, out = scored & is_pivot, scored & is_pivot[:, None]
-    if (scored != (into | out)).any() or max(into.sum(), out.sum()) < 2:
+    into, out = Side(pivot, "sources", scored & is_pivot), Side(pivot, "targets", scored & is_pivot[:, None])
+    sides = [into, out] if 2 * into.pairs.sum() >= out.pairs.sum() else [out, into]
+    if (others := without_languages(scored, pivot).sum()) > _MOST_SET_ASIDE or sides[0].pairs.sum() < 2:
         return None
-    return Side(pivot, "sources", into) if 2 * into.sum() >= out.sum() else Side(pivot, "targets", out)
+    testable = (
+        side for side in sides if groups["genus"].iloc[side.others(side.pairs)].nunique() >= LEAST_GENERA
+    )
+    return next(testable, None if others else sides[0])
 
 
 @dataclass(frozen=True)
@@ -78,7 +97,7 @@ class Sample:
         """With errors clustered by `level`. NaN with too few clusters, or if the slope rests on one."""
         kept = self.groups["language"].to_numpy() != without
         clusters = self.groups[level].to_numpy()[kept]
-        if len(set(clusters)) < (LEAST_GENERA if level == "genus" else verdicts.LEAST_FAMILIES):
+        if self.groups[level].nunique() < (LEAST_GENERA if level == "genus" else verdicts.LEAST_FAMILIES):
             return _NO_SLOPE
         design = np.column_stack([np.ones(len(self.x)), self.x])[kept]
         fit = cluster_jackknife(design, self.y[kept], clusters)
@@ -109,35 +128,34 @@ def with_pivot_tests(
     found: dict[Any, dict[str, Any]] = {}
     for _, rows in correlations[correlations["n"] > 0].groupby(keys, dropna=False):
         scores = as_matrix(Primary.from_table(rows[keys][:1]).rows(values), languages)
-        if not (side := pivot_side(known_pairs(scores))):
+        if not (side := pivot_side(known_pairs(scores), groups)):
             continue
         primary = {}
         for index, name, metric, role in rows[["measure", "metric", "role"]].itertuples():
             own = sample(side, measures[name], scores, metric, groups)
             found[index] = _test(own, side, languages, alpha)
-            if role == "primary" and "p_across" in found[index]:
-                primary[index] = own
+            if role == "primary":
+                found[index] |= dict.fromkeys(["verdict", "across_families"], verdicts.UNTESTABLE)
+                if "p_across" in found[index]:
+                    primary[index] = own
         samples = list(primary.values())
         for index, verdict, names in zip(
             primary, judge(samples, alpha), _depends_on(samples, alpha), strict=True
         ):
             found[index] |= verdict | {"depends_on": names}
     tests = pd.DataFrame.from_dict(found, "index")
-    table = tests.combine_first(correlations) if found else correlations
+    table = correlations.copy()
+    if found:
+        table[_OF_THE_LEADING_TEST] = table[_OF_THE_LEADING_TEST].drop(tests.index)
+        table = tests.combine_first(table)
     return table.reindex(columns=[*correlations, *COLUMNS]).astype(
         dict.fromkeys(["n_across", "genera", "families"], "Int64")
     )
 
 
-def limitation(side: Side, languages: Sequence[str]) -> str:
-    return (
-        f"with {languages[side.pivot]} in every direction, similarity cannot be told from each "
-        f"{side.across[:-1]}'s own difficulty"
-    )
-
-
 def _test(own: Sample, side: Side, languages: Sequence[str], alpha: float) -> dict[str, Any]:
-    note, slope = limitation(side, languages), own.slope("genus")
+    note = f"with a pivot language, similarity cannot be told from each {side.across[:-1]}'s own difficulty"
+    slope = own.slope("genus")
     if why := own.why_untestable():
         return {"note": f"{note}; a test across {side.across} {why}"}
     low, high = slope.interval(alpha)

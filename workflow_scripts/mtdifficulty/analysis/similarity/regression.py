@@ -51,7 +51,7 @@ def regress(
         wanted = list(dict.fromkeys(name.lower() for name in settings.regression))
         predictors, left_out = _usable(wanted, available, outcome)
     rows: dict[str, dict[str, Any]] = {name: {"note": f"left out: {why}"} for name, why in left_out.items()}
-    predicted = []
+    predicted, without_outliers = [], {}
     if predictors:
         pairs = known_pairs(outcome.scores, *predictors.values())
         scaled = [(x - x[pairs].mean()) / x[pairs].std(ddof=1) for x in predictors.values()]
@@ -64,6 +64,7 @@ def regress(
             extremes = {"lowest": slopes.iloc[index].min(), "highest": slopes.iloc[index].max()}
             rows[name] = _coefficient(own, alone[index]) | extremes
             if relation := relations(scaled[index], [outcome], settings, others)[0]:
+                without_outliers[name] = relation.p_without
                 rows[name] |= {"p_permutation": relation.p, "smallest_p": relation.whole.test.smallest_p}
             else:
                 rows[name]["note"] = "the other predictors leave nothing to explain"
@@ -74,7 +75,9 @@ def regress(
     table = pd.DataFrame(
         [rows[name] | {"measure": name, "metric": metric} for name in wanted], columns=COLUMNS
     )
-    table["p_holm"] = holm(table["p_permutation"].to_numpy(float))
+    table["p_holm"] = np.fmax(
+        holm(table["p_permutation"].to_numpy(float)), [without_outliers.get(name, np.nan) for name in wanted]
+    )
     return table.astype({"n": "Int64"}), pd.DataFrame(predicted, columns=HELD_OUT_COLUMNS)
 
 

@@ -20,6 +20,7 @@ from mtdifficulty.analysis.similarity.verdicts import (
 from mtdifficulty.metrics import is_ranked
 from mtdifficulty.report.results import Results, records
 from mtdifficulty.report.wording import (
+    count,
     digits_for,
     label,
     language_name,
@@ -45,7 +46,7 @@ def answer(results: Results) -> list[str]:
         said += _among_these_languages(results, related, family["p_holm"].count())
         said += [
             *_across_families(related),
-            *_together(results),
+            *_together(results, related),
             *_beside_copying(results, related),
             *_beside_xmi(results, related),
         ]
@@ -54,12 +55,15 @@ def answer(results: Results) -> list[str]:
         lead = (
             "There is" if said or results.pivot else "With each language's own difficulty removed, there is"
         )
-        names = _names(by_verdict[NOT_SHOWN])
+        names = (_with_intervals if results.pivot else _names)(by_verdict[NOT_SHOWN])
         said.append(f"{lead} no clear evidence for {names}. That does not show that there is no relation.")
         tests = by_verdict[NOT_SHOWN][["p_adjusted", "p_without_outliers"]].max(axis=1)
         if len(near := by_verdict[NOT_SHOWN][tests <= results.study.analysis.alpha]):
             said.append(f"Of those, {_names(near)} would pass without the correction for several measures.")
-    said += [*_only_with_outliers(family), *_dependence(family.dropna(subset="depends_on"))]
+    said += [
+        *_only_with_outliers(family),
+        *_dependence(family.dropna(subset="depends_on"), "language" if results.pivot else "language or pair"),
+    ]
     for verdict, remedy in (TOO_FEW, ""), (TOO_COARSE, "; raise analysis.permutations"):
         if verdict in by_verdict:
             about = (
@@ -78,41 +82,57 @@ def about_pivot(results: Results) -> list[str]:
     if not results.pivot:
         return []
     test = results.tests().dropna(subset="across").sort_values("n").iloc[-1]
+    name, scores = language_name(results.pivot), results.of("intervals")
+    own_side, other_side = ("target", "source") if test["across"] == "sources" else ("source", "target")
     said = [
-        f"{language_name(results.pivot)} is in every direction, so the test is across {test['n']:.0f} "
-        f"{test['across']}, with errors clustered by genus ({test['genera']:.0f} genera).",
-        f"It cannot tell similarity to {language_name(results.pivot)} from whatever else makes a language "
-        "hard, such as the amount of its training data.",
+        f"{name} is in {'every' if scores.isin([results.pivot]).any(axis=1).all() else 'nearly every'} "
+        f"direction, so the test is across {test['n']:.0f} {test['across']}, with errors clustered by genus "
+        f"({test['genera']:.0f} genera).",
+        f"It cannot tell similarity to {name} from whatever else makes a language hard, such as the amount "
+        "of its training data.",
     ]
-    if test["across"] == "targets" and results.primary.metric != "xmi":
+    if unused := int((scores[own_side] != results.pivot).sum()):
+        said[0] += f" It leaves out {count(unused, 'direction')} whose {own_side} is not {name}."
+    if other_side == "target" and results.primary.metric != "xmi":
         said.append("Scores into different targets also differ with the target's script and word length.")
     return said
 
 
-def _together(results: Results) -> list[str]:
+def _together(results: Results, related: pd.DataFrame) -> list[str]:
     rows = results["regression"].dropna(subset="p_holm").sort_values("added_r2", ascending=False)
     alpha = results.study.analysis.alpha
-    if len(rows) < 2 or rows["smallest_p"].max() * len(rows) > alpha:
+    if results.pivot or len(rows) < 2 or rows["smallest_p"].max() * len(rows) > alpha:
         return []
     whole = (
-        f"Together, {listed(map(measure_name, rows['measure']), 99)} account for "
-        f"{percent(rows['partial_r2'].iloc[0])} of what the languages' own difficulty leaves."
+        f"Together, {listed(map(measure_name, rows['measure']), 99)} fit "
+        f"{percent(rows['partial_r2'].iloc[0])} of the variation that remains without each language's own "
+        "difficulty; some of that fit is chance."
     )
-    if (clear := rows[rows["p_holm"] <= alpha]).empty:
-        return [f"{whole} None clearly matters once the others are held fixed."]
-    digits = max(digits_for(clear["coefficient"]) - 1, 1)
+    # A measure that passes only beside others, or with the opposite sign, is left to the table.
+    signs = rows["measure"].map(np.sign(related.set_index("measure")["slope"]))
+    clear = rows[(rows["p_holm"] <= alpha) & (np.sign(rows["coefficient"]) == signs)]
+    if clear.empty:
+        return [whole, "With the others held fixed, none of the related measures clearly keeps its relation."]
     parts = (
-        f"{measure_name(row.measure)} (it adds {number(100 * row.added_r2, 1)} percentage points, with a "
-        f"slope of {number(row.coefficient, digits, signed=True)}; "
+        f"{measure_name(row.measure)} (it adds {percent(row.added_r2, 1)} of that variation; "
         f"{p_clause(row.p_holm)})"
         for row in records(clear)
     )
-    only = "only " if len(clear) < len(rows) else ""
-    return [f"{whole} With the others held fixed, there is clear evidence {only}for {listed(parts, 99)}."]
+    return [whole, f"With the others held fixed, the relation remains for {listed(parts, 99)}."]
 
 
 def _names(rows: pd.DataFrame) -> str:
     return listed(map(measure_name, rows["measure"]))
+
+
+def _with_intervals(rows: pd.DataFrame) -> str:
+    """A measure that few genera carry has a wide interval, and then its test says very little."""
+    digits = max(digits_for(rows["slope_high"]) - 1, 1)
+    return listed(
+        f"{measure_name(row.measure)} (its slope may be from {number(row.slope_low, digits)} to "
+        f"{number(row.slope_high, digits)})"
+        for row in records(rows)
+    )
 
 
 def _among_these_languages(results: Results, related: pd.DataFrame, tested: int) -> list[str]:
@@ -223,18 +243,16 @@ def _only_with_outliers(family: pd.DataFrame) -> list[str]:
     return said
 
 
-def _dependence(family: pd.DataFrame) -> list[str]:
+def _dependence(family: pd.DataFrame, unit: str) -> list[str]:
     def named(rows: pd.DataFrame) -> str:
         return listed(f"{measure_name(row.measure)} ({_left_out(row.depends_on)})" for row in records(rows))
 
     related, said = family["verdict"] == RELATED, []
     if related.any():
-        said.append(
-            f"Leaving out one language or pair would make the test fail for {named(family[related])}."
-        )
+        said.append(f"Leaving out one {unit} would make the test fail for {named(family[related])}.")
     if not related.all():
         said.append(
-            f"Leaving out one language or pair would make the test pass for {named(family[~related])}. "
+            f"Leaving out one {unit} would make the test pass for {named(family[~related])}. "
             "That shows how unstable these verdicts are, and is no evidence of a relation."
         )
     return said

@@ -1,16 +1,16 @@
 """The score matrices, the copy baseline and the outputs' faults."""
 
-import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from mtdifficulty.analysis.effects import known_pairs, ranked
 from mtdifficulty.analysis.outcomes import DIRECTION, RUN, over_seeds
 from mtdifficulty.config.study import COPY
 from mtdifficulty.config.systems import ImportedScores
-from mtdifficulty.metrics import DIAGNOSTICS, METRICS, with_role
+from mtdifficulty.metrics import DIAGNOSTICS, METRICS, is_ranked, with_role
 from mtdifficulty.report.blocks import Block, Cell, Folded, Heading, Plot, Row, Section, Table
 from mtdifficulty.report.cells import as_grid, by_direction, figure, with_interval
 from mtdifficulty.report.plots.matrices import MOST_WITH_NUMBERS, heat_map
@@ -51,12 +51,17 @@ def _heat_map(results: Results) -> list[Block]:
     metric, values = results.primary.metric, as_grid(results, results.of("intervals"))
     if min(values.shape) < 2 or max(values.shape) <= MOST_WITH_NUMBERS or results.pivot:
         return []
-    values = values.replace(math.inf, math.nan)
+    name = title(metric)
+    if is_ranked(metric):  # so that "never" has a colour
+        values[:], name = (
+            ranked(values.to_numpy(), known_pairs(values.to_numpy())),
+            f"Rank of {label(metric)}",
+        )
     caption = (
-        f"{title(metric)} of each direction, minus the mean of its target. Languages are ordered by family "
-        "and genus. A blank cell has no score."
+        f"{name} of each direction, minus the mean of its target. Languages are ordered by family and genus. "
+        "A blank cell has no score."
     )
-    name, lower = f"{title(metric)}, minus the target's mean", results.easier(metric) == "lower"
+    name, lower = f"{name}, minus the target's mean", results.easier(metric) == "lower"
     draw = partial(heat_map, values - values.mean(), name, darker_is_lower=lower)
     return [Plot(f"scores_{file_name(metric)}", caption, draw)]
 

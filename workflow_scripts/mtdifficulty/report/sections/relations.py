@@ -220,10 +220,16 @@ def _pooled_scatter(results: Results, metric: str, counterpart: str) -> list[Blo
     return [Plot(f"scatter_{file_name(metric)}_pooled", caption + _about_density(clouds), draw, counterpart)]
 
 
+def _kind_of_test(rows: pd.DataFrame) -> pd.Series:
+    """To end a column's name, where that run and metric have a pivot."""
+    across = rows.groupby([*RUN, "metric"], dropna=False)["across"].transform("first").astype("string")
+    return (", across " + across).fillna("")
+
+
 def _exploratory(results: Results) -> list[Block]:
     own, runs = pd.concat(map(results.tests, results.metrics)), results.tests(of_all_runs=True)
-    own = own.assign(column=own["metric"].map(title))
-    kind = "Correlations across languages" if results.pivot else "Adjusted correlations"
+    own = own.assign(column=own["metric"].map(title) + _kind_of_test(own))
+    kind = "Correlations" if results["correlations"]["across"].notna().any() else "Adjusted correlations"
     blocks: list[Block] = []
     if own["metric"].nunique() > 1:
         sign = "".join(f" {title(metric)} is ranked." for metric in results.metrics if is_ranked(metric))
@@ -253,7 +259,7 @@ def _exploratory(results: Results) -> list[Block]:
     ):
         blocks.append(Folded("Scatter plots for the loss slope", plot))
     if len(runs[RUN].drop_duplicates()) > 1:
-        names = runs["system"] + (", beam " + runs["beam"].astype("string")).fillna("")
+        names = runs["system"] + (", beam " + runs["beam"].astype("string")).fillna("") + _kind_of_test(runs)
         caption = (
             f"{kind} with {label(results.primary.metric)} for every system and beam, and "
             f"uncorrected p.{about_sign(results, [results.primary.metric])}"
