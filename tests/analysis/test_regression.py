@@ -174,3 +174,21 @@ def test_no_corrected_p_is_below_that_without_the_outlying_pairs():
     scores = WIDE.assign(value=30 + 10 * close + np.random.default_rng(2).normal(0, 0.5, 56))
     row = regress(scores, measure, settings("kin"))[0].iloc[0]
     assert row["p_permutation"] < 0.05 < row["p_holm"]
+
+
+@pytest.mark.parametrize(("cause", "remains"), [("genetic", True), ("copied", False)])
+def test_a_copy_score_of_the_scored_pairs_alone_can_be_held_fixed(cause, remains):
+    random = np.random.default_rng(1)
+    pairs = pd.DataFrame(permutations(range(20), 2), columns=["source", "target"])
+    scored = ((pairs["target"] - pairs["source"]) % 20).isin([1, 2, 5, 7, 11])
+    genetic, other, noise = random.normal(size=(3, 380))
+    wide = pairs.astype(str).assign(
+        genetic=genetic, copied=genetic + other, metric="chrf", beam=5, test_set="a"
+    )
+    copy, own = (
+        wide.assign(system="copy", value=wide["copied"]),
+        wide.assign(system="a", value=wide[cause] + noise),
+    )
+    values, similarity = pd.concat([copy[scored], own[scored]]), wide.assign(measure="genetic", value=genetic)
+    table = robustness.copy_correlations(values, similarity, Primary("a", 5, "chrf"), SETTINGS)
+    assert (table.query("outcome == 'copy_held_fixed'")["p_adjusted"].item() < 0.05) == remains

@@ -80,12 +80,13 @@ def partial(surface: Surface, pairs: Mask, predictor: Floats, others: Sequence[F
     """With other predictors, this is double semi-partialling (Dekker et al., 2007).
 
     Their share is taken out of the predictor in every direction, scored or not, since a permutation of a
-    sparse design reaches the unscored ones.
+    sparse design reaches the unscored ones. Where they have no value, as a copy score has none there, the
+    predictor stays as it is.
     """
     noise, y, basis = surface.on(pairs)
     own = pair_part(predictor)
     if others:
-        parts = np.array([pair_part(other) for other in others])
+        parts = np.nan_to_num([pair_part(other) for other in others])
         columns = np.column_stack([basis.remove(part[pairs]) for part in parts])
         rest = own - np.tensordot(np.linalg.lstsq(columns, own[pairs])[0], parts, 1)
         basis = basis.extended(columns)

@@ -111,7 +111,7 @@ def _usable(
             left_out[name] = why_untestable(pairs, available[name][pairs], outcome.scores[pairs])
             continue
         share = known_share(known_pairs(outcome.scores), known_pairs(available[name], *kept.values()))
-        if share < least_known:  # it would cost the other predictors their directions or their permutations
+        if share < least_known:  # it would cost the others their directions, or could not be permuted itself
             left_out[name] = f"with it, only {share:.0%} of all pairs of languages would have every predictor"
             continue
         together = kept | {name: available[name]}

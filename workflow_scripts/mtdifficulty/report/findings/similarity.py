@@ -201,6 +201,7 @@ def _families(rows: pd.DataFrame) -> str:
 def _agreeing(results: Results, related: pd.DataFrame, other: pd.DataFrame, sign: int) -> list[pd.DataFrame]:
     """The rows of `other` that pass their own test with the sign of `related`, and those that do not."""
     rows = related[["measure", "r_adjusted"]].merge(other.dropna(subset="p_adjusted"), on="measure")
+    rows = rows[~(rows["smallest_p"] > results.study.analysis.alpha)]  # a test that cannot pass says nothing
     same = np.sign(rows["r_adjusted_x"]) * sign == np.sign(rows["r_adjusted_y"])
     agrees = same & (rows[["p_adjusted", "p_without_outliers"]].max(axis=1) <= results.study.analysis.alpha)
     rows = rows.assign(r_adjusted=rows["r_adjusted_y"])
