@@ -7,8 +7,10 @@ import statsmodels.formula.api as smf
 
 from mtdifficulty.analysis.outcomes import Primary
 from mtdifficulty.analysis.similarity import robustness
+from mtdifficulty.analysis.similarity.fitted_scores import fit_outcome
+from mtdifficulty.analysis.similarity.leading_test import relations
 from mtdifficulty.analysis.similarity.regression import regress
-from null_studies import SCORES, SETTINGS, SIMILARITY
+from null_studies import QUICK, SCORES, SETTINGS, SIMILARITY
 
 WIDE = SCORES.merge(SIMILARITY.pivot_table("value", ["source", "target"], "measure").reset_index())
 PREDICTORS = ["genetic", "word_order", "subword_overlap"]
@@ -176,19 +178,13 @@ def test_no_corrected_p_is_below_that_without_the_outlying_pairs():
     assert row["p_permutation"] < 0.05 < row["p_holm"]
 
 
-@pytest.mark.parametrize(("cause", "remains"), [("genetic", True), ("copied", False)])
-def test_a_copy_score_of_the_scored_pairs_alone_can_be_held_fixed(cause, remains):
-    random = np.random.default_rng(1)
-    pairs = pd.DataFrame(permutations(range(20), 2), columns=["source", "target"])
-    scored = ((pairs["target"] - pairs["source"]) % 20).isin([1, 2, 5, 7, 11])
-    genetic, other, noise = random.normal(size=(3, 380))
-    wide = pairs.astype(str).assign(
-        genetic=genetic, copied=genetic + other, metric="chrf", beam=5, test_set="a"
-    )
-    copy, own = (
-        wide.assign(system="copy", value=wide["copied"]),
-        wide.assign(system="a", value=wide[cause] + noise),
-    )
-    values, similarity = pd.concat([copy[scored], own[scored]]), wide.assign(measure="genetic", value=genetic)
-    table = robustness.copy_correlations(values, similarity, Primary("a", 5, "chrf"), SETTINGS)
-    assert (table.query("outcome == 'copy_held_fixed'")["p_adjusted"].item() < 0.05) == remains
+@pytest.mark.parametrize(("cause", "least", "most"), [("genetic", 0.9, 1), ("copied", 0.01, 0.09)])
+def test_a_copy_score_of_the_scored_pairs_alone_can_be_held_fixed(cause, least, most):
+    random, found = np.random.default_rng(1), []
+    steps = (np.arange(20) - np.arange(20)[:, None]) % 20
+    for _ in range(200 if cause == "copied" else 20):
+        genetic, other, noise = np.where(steps, random.normal(size=(3, 20, 20)), np.nan)
+        copied = np.where(np.isin(steps, [1, 2, 5, 7, 11]), genetic + other, np.nan)
+        scores = {"genetic": genetic, "copied": copied}[cause] + noise + 0 * copied
+        found.append(relations(genetic, [fit_outcome(scores)], QUICK, [copied])[0].p <= 0.05)
+    assert least <= np.mean(found) <= most
