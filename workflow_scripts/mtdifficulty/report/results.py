@@ -71,7 +71,7 @@ class Results:
         across = rows[["r_across", "p_across", "n_across"]].set_axis(
             ["r_adjusted", "p_adjusted", "n"], axis=1
         )
-        return rows.assign(**{name: across[name].astype(float).fillna(rows[name]) for name in across})
+        return rows.assign(**{str(name): across[name].astype(float).fillna(rows[name]) for name in across})
 
     @property
     def confidence(self) -> str:
