@@ -37,6 +37,11 @@ def effect_columns(pairs: Mask) -> Columns:
     return level_columns(np.argwhere(pairs) + np.array([0, len(pairs)]), 1.0, 2 * len(pairs))
 
 
+def row_columns(rows: Mask) -> Floats:
+    """An indicator for each of these rows. In a basis, it takes that row out of the fit."""
+    return (np.arange(len(rows))[:, None] == np.flatnonzero(rows)).astype(float)
+
+
 def dense(columns: Columns) -> Floats:
     return np.asarray(columns.toarray() if sparse.issparse(columns) else columns)
 

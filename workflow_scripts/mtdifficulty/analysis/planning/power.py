@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mtdifficulty.analysis.basis import Basis, effects_basis
+from mtdifficulty.analysis.basis import Basis, effects_basis, row_columns
 from mtdifficulty.analysis.effects import Floats, Mask, directions_of, heaviest_pair, known_pairs
 from mtdifficulty.analysis.similarity.outliers import passes_f_test
 from mtdifficulty.analysis.similarity.permutation import Permuted
@@ -71,11 +71,12 @@ def leading_test_power(predictor: Floats, pairs: Mask, level: float, settings: A
         dropped = directions_of(pairs, [heaviest_pair(pairs, weights)])[pairs]
         if weights[dropped].sum() < _DOMINANT_SHARE * signal_squares or basis.freedom < dropped.sum() + 2:
             break
-        own_columns = np.arange(len(dropped))[:, None] == np.flatnonzero(dropped)
-        nested.append(_Studies(permuted, basis.extended(own_columns.astype(float)), columns))
+        nested.append(_Studies(permuted, basis.extended(row_columns(dropped)), columns))
+
+    noise_per_signal = whole.squares(0).mean() / signal_squares
 
     def power(r: float) -> float:
-        slope = _signal(r, whole.squares(0).mean() / signal_squares)
+        slope = _signal(r, noise_per_signal)
         p_without, are_outliers = np.zeros(_STUDIES), np.ones(_STUDIES, bool)
         for before, after in pairwise(nested):
             ratio, gone = before.squares(slope) / after.squares(slope), after.basis.rank - before.basis.rank

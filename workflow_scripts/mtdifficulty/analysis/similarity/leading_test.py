@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtdifficulty.analysis.basis import Basis, joined, span
+from mtdifficulty.analysis.basis import Basis, joined, row_columns, span
 from mtdifficulty.analysis.effects import Floats, Mask, Pair, directions_of, known_pairs
 from mtdifficulty.analysis.similarity.fitted_scores import Outcome
 from mtdifficulty.analysis.similarity.outliers import are_outliers
@@ -117,5 +117,4 @@ def _padded(fitted: Partial, pairs: Mask) -> tuple[Floats, Basis]:
     if rows.all():
         return fitted.y, fitted.basis
     nearest = np.maximum(np.cumsum(rows) - 1, 0)  # any row will do for one that is removed
-    own_columns = np.arange(len(rows))[:, None] == np.flatnonzero(~rows)
-    return fitted.y[nearest] * rows, span(joined(fitted.basis.columns[nearest], own_columns.astype(float)))
+    return fitted.y[nearest] * rows, span(joined(fitted.basis.columns[nearest], row_columns(~rows)))
